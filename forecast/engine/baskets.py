@@ -1,0 +1,79 @@
+"""A log as orders × items matrices."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from forecast.engine.calibration import Patterns
+from forecast.model import Array, Log
+
+
+@dataclass(frozen=True, eq=False)
+class Baskets:
+    """Only items that were sold have a column, and only orders have a row."""
+
+    items: Array  # each column's index in the log's items
+    tickets: Array  # which of the log's tickets are orders
+    units: sparse.csr_array
+    money: sparse.csr_array
+    refund_squares: Array  # for each item, Σ amount² of the refunds that belong to no order
+
+    @classmethod
+    def of(cls, log: Log, net: Array) -> "Baskets":
+        """Money outside any order, or on no sold item, carries over as a proportion."""
+        shape = (len(log.sizes), len(log.items))
+        starts = log.starts.astype(log.item.dtype)
+        units = sparse.csr_array((log.units, log.item, starts), shape)
+        money = sparse.csr_array((net, log.item, starts), shape)
+        tickets = log.sizes > 0
+        items = np.flatnonzero(column_sums(units))
+        if tickets.all() and len(items) == shape[1]:
+            return cls(items, tickets, units, money, np.zeros(len(items)))
+
+        loose = money[~tickets][:, items]
+        units, money = units[tickets][:, items], money[tickets][:, items]
+        kept = column_sums(money)
+        factor = np.maximum(ratio(kept + column_sums(loose), kept, 1), 0)
+        factor *= net.sum() / (kept @ factor) if kept @ factor else 1
+        money.data *= factor[money.indices]
+        return cls(items, tickets, units, money, column_sums(loose.multiply(loose)))
+
+    def __len__(self) -> int:
+        return int(self.units.shape[0])
+
+    @cached_property
+    def sizes(self) -> Array:
+        return self.units @ np.ones(len(self.items))
+
+    @cached_property
+    def values(self) -> Array:
+        return self.money @ np.ones(len(self.items))
+
+    @cached_property
+    def sold(self) -> Array:
+        """Units of each item."""
+        return column_sums(self.units)
+
+    @cached_property
+    def shares(self) -> Array:
+        return self.sold / self.sold.sum()
+
+    @cached_property
+    def paid(self) -> Array:
+        """Mean net sales for one unit of each item."""
+        return column_sums(self.money) / self.sold
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns.of_baskets(self.units)
+
+
+def column_sums(matrix: sparse.csr_array) -> Array:
+    return matrix.T @ np.ones(matrix.shape[0])
+
+
+def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
+    """top ÷ bottom, where bottom is not 0."""
+    return np.where(bottom != 0, top / np.where(bottom != 0, bottom, 1), otherwise)

@@ -1,0 +1,77 @@
+"""Learn from a chain's outlets how reweighting errs, and how far.
+
+Errors are log(actual ÷ forecast). They are regressed on how an outlet's mix departs from the
+others', in square roots of shares. There is no intercept: a target with the source's own mix is
+the source, and needs no correction.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast.model import Array
+
+PENALTIES = np.append(10 ** np.arange(-2, 2.1, 0.25), 1e9)  # × the mean squared departure
+TO_CORRECT = 8  # outlets needed for a correction
+TO_MEASURE = 2  # errors needed for a measured range
+TO_TRUST = 19  # errors from which the 90% conformal rank is no longer the worst one
+# Student's t at 95%, for 1 to 8 degrees of freedom.
+STUDENT = (6.314, 2.920, 2.353, 2.132, 2.015, 1.943, 1.895, 1.860)
+
+
+def departure(shares: Array, usual: Array) -> Array:
+    return np.sqrt(shares) - np.sqrt(usual)
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    slopes: Array
+    least: float
+    most: float
+    errors: Array  # each outlet's, corrected without it
+
+    def at(self, departures: Array) -> Array:
+        return np.clip(departures @ self.slopes, self.least, self.most)
+
+
+class Ridge:
+    """Ridge regressions on one set of departures, with the penalty chosen by leave-one-out."""
+
+    def __init__(self, departures: Array) -> None:
+        self.departures = departures
+        spectrum, self.axes = np.linalg.eigh(departures @ departures.T)
+        scale = max(spectrum.mean(), 1e-12)
+        self.shrink = 1 / (np.maximum(spectrum, 0) + PENALTIES[:, None] * scale)
+        self.diagonal = self.shrink @ self.axes.T**2
+
+    def learn(self, *parts: Array) -> Correction:
+        """The parts of the error (order size, money per unit) each get their own penalty."""
+        errors = np.sum(parts, axis=0)
+        if len(errors) < TO_CORRECT:
+            return Correction(np.zeros(self.departures.shape[1]), 0, 0, errors)
+        pull, left = np.zeros(len(errors)), np.zeros(len(errors))
+        for part in parts:
+            pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
+            left_out = pulls / self.diagonal
+            best = np.argmin((left_out**2).mean(axis=1))
+            pull, left = pull + pulls[best], left + left_out[best]
+        least, most = min(errors.min(), 0), max(errors.max(), 0)
+        left = errors - np.clip(errors - left, least, most)
+        return Correction(self.departures.T @ pull, least, most, left)
+
+
+def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
+    """A 90% half-width on the log scale, from held-out errors.
+
+    A few outlets can look alike by luck, so a narrow result is blended towards the rule of thumb.
+    """
+    n = len(errors)
+    if n < TO_MEASURE:
+        return rule_of_thumb
+    rank = int(np.ceil(0.9 * (n + 1)))
+    if rank <= n:
+        measured = np.sort(np.abs(errors))[rank - 1]
+    else:  # too few for a conformal rank
+        measured = STUDENT[n - 1] * np.sqrt(np.mean(errors**2))
+    trust = min(n / TO_TRUST, 1)
+    return float(max(measured, np.sqrt(trust * measured**2 + (1 - trust) * rule_of_thumb**2)))

@@ -1,0 +1,148 @@
+"""The estimate of a target's revenue per order, and each source order's influence on it.
+
+Arrays over items list the source's items first, then the unseen ones.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from forecast.engine.baskets import Baskets, ratio
+from forecast.engine.calibration import Fit, Patterns, calibrate, indicators, misfit, rake
+from forecast.model import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """Shares of the orders that the groups (channels, dayparts) must hold."""
+
+    codes: Array
+    shares: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """A target's mix, and how it would have moved had the source's own shares been different."""
+
+    values: Array
+    follows: Array  # the item's share is proportional to its share in the source
+    free: Array  # the item takes up whatever the rest of its group leave
+    group: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """A line of item i is worth its net sales × factor[i] + its units × flat[i] in the target."""
+
+    factor: Array
+    flat: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Reweighted:
+    estimate: float
+    items_per_order: float
+    paid: Array  # for one unit of each item; estimate = items_per_order × Σ share × paid
+    basket_effect: float  # what the weighted orders pay, relative to their items' means
+    fit: Fit
+    reached: Array  # each of the source's items' share of the weighted units
+    misfit: float
+    order_values: Array  # each source order at the target's prices
+    influence: Array  # each source order's, on the estimate
+    unit_slopes: Array  # d estimate ÷ d units of the item in an order
+    share_slopes: Array  # d estimate ÷ d share, the shares being rescaled to add up to 1
+
+
+def weigh_margins(baskets: Baskets, margins: Sequence[Margin]) -> Fit:
+    return rake(len(baskets), [m.codes for m in margins], [m.shares for m in margins])
+
+
+def reweight(
+    baskets: Baskets,
+    shares: Shares,
+    prices: Prices,
+    items_per_order: float | None,
+    margins: Sequence[Margin],
+    base: Fit,
+    reference: Fit,
+) -> Reweighted:
+    """`base` meets the margins alone; `reference` gave the source shares that `shares` follow."""
+    seen, mix = len(baskets.items), shares.values
+    base_units = baskets.units.T @ base.weights
+    # A unit in an order of n units is 1/n of an order.
+    overall = 1 / base_units.sum()
+    part = np.full(len(mix), overall)
+    part[:seen] = ratio(baskets.units.T @ (base.weights / baskets.sizes), base_units, overall)
+    size = items_per_order or float(1 / (mix @ part))
+
+    # In the fit, seen items stand in for the unseen, so that orders keep their full size.
+    seen_share = mix[:seen].sum()
+    goal = size * (mix[:seen] / seen_share if seen_share else base_units * overall)
+    fit = _fit(baskets, goal, margins)
+    reached = fit.reached[:seen]
+
+    paid = prices.flat.copy()
+    paid[:seen] += baskets.paid * prices.factor[:seen]
+    values = baskets.money @ prices.factor[:seen] + baskets.units @ prices.flat[:seen]
+    surplus = values - baskets.units @ paid[:seen]
+    # What weights cannot reach is priced: the weights only say how baskets change what is paid.
+    weighted, wanted = reached @ paid[:seen], size * mix[:seen] @ paid[:seen]
+    effect = float(1 + fit.weights @ surplus / weighted) if weighted else 1.0
+    paid[:seen] *= effect
+    estimate = float(size * mix @ paid)
+
+    scale = wanted / weighted if weighted else 0.0
+    slopes, influence = fit.regress(surplus * scale)
+    unreached = (size * mix[:seen] - scale * reached) * prices.factor[:seen] / baskets.sold
+    influence += baskets.money @ unreached - baskets.units @ (unreached * baskets.paid)
+    unit_slopes = paid.copy()
+    if seen_share:
+        unit_slopes[:seen] += slopes[:seen] / seen_share + paid[:seen] * (1 / effect - 1)
+    share_slopes = size * unit_slopes
+    if not items_per_order:
+        part_slope = -(size**2) * (mix @ unit_slopes)
+        share_slopes = share_slopes + part_slope * part
+        pull = ratio(mix[:seen], base_units) + (1 - seen_share) * overall
+        moved = baskets.units @ pull / baskets.sizes - baskets.units @ (pull * part[:seen])
+        influence += base.regress(part_slope * moved)[1]
+    share_slopes -= mix @ share_slopes
+    if shares.follows.any():
+        influence += _influence_through_shares(baskets, shares, share_slopes, reference)
+
+    return Reweighted(
+        estimate=estimate,
+        items_per_order=size,
+        paid=paid,
+        basket_effect=effect,
+        fit=fit,
+        reached=reached / reached.sum(),
+        misfit=misfit(reached, goal),
+        order_values=values,
+        influence=influence,
+        unit_slopes=unit_slopes,
+        share_slopes=share_slopes,
+    )
+
+
+def _fit(baskets: Baskets, goal: Array, margins: Sequence[Margin]) -> Fit:
+    if not margins:
+        return calibrate(baskets.patterns, goal)
+    sizes = [len(margin.shares) for margin in margins]
+    groups = indicators(len(baskets), [margin.codes for margin in margins], sizes)
+    patterns = Patterns.of_baskets(sparse.hstack([baskets.units, groups], format="csr"))
+    return calibrate(patterns, np.concatenate([goal, *(m.shares for m in margins)]), sum(sizes))
+
+
+def _influence_through_shares(
+    baskets: Baskets, shares: Shares, slopes: Array, reference: Fit
+) -> Array:
+    """Ratios and categories lean on the source's shares, which the log only estimates."""
+    seen = len(baskets.items)
+    free = shares.values * shares.free
+    displaced = ratio(np.bincount(shares.group, free * slopes), np.bincount(shares.group, free))
+    by_log_share = (shares.follows * shares.values * (slopes - displaced[shares.group]))[:seen]
+    units = baskets.units.T @ reference.weights
+    by_unit = ratio(by_log_share, units) - by_log_share.sum() / units.sum()
+    return reference.regress(baskets.units @ by_unit)[1]

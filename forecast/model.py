@@ -1,0 +1,243 @@
+"""What is known about a city, once its files have been read."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+DAY = 86_400
+DAY_ENDS = 4 * 3600  # a sale at 2 a.m. belongs to the evening before
+
+
+class InputError(Exception):
+    """Input that must be fixed. The message gives the place, the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something the user should know. A warning stands beside the answer."""
+
+    text: str
+    warning: bool = False
+
+
+def business_day(seconds: Array) -> Array:
+    """Days since 1970. Midnight exactly is a date with no time, and stays on its own day."""
+    return np.where(seconds % DAY == 0, seconds, seconds - DAY_ENDS) // DAY
+
+
+def as_date(seconds: int) -> date:
+    return date.fromordinal(date(1970, 1, 1).toordinal() + int(seconds) // DAY)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One of a few names for each ticket, such as its outlet."""
+
+    codes: Array
+    names: tuple[str, ...]
+
+    def take(self, rows: Array) -> "Labels":
+        used, codes = compact(self.codes[rows], len(self.names))
+        return Labels(codes, tuple(self.names[i] for i in used))
+
+
+def compact(codes: Array, count: int) -> tuple[Array, Array]:
+    """Renumber codes without gaps: (the old codes in use, the new codes)."""
+    used = np.zeros(count, bool)
+    used[codes] = True
+    if used.all():
+        return np.arange(count), codes
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Lines of sale, grouped into tickets. A ticket with a sold unit is an order."""
+
+    items: tuple[str, ...]
+    categories: tuple[str, ...]  # of each item; "" if unknown
+    tax_rates: Array  # of each item; 0 if unknown
+    starts: Array  # ticket t holds lines starts[t] to starts[t + 1]
+    item: Array  # for each line, an index into items
+    units: Array  # for each line; 0 on a refund
+    gross: Array  # for each line, before discounts
+    net: Array  # for each line; negative on a refund
+    time: Array | None = None  # for each ticket, local seconds since 1970
+    outlet: Labels | None = None
+    channel: Labels | None = None
+    date_doubt: str = ""  # the question to ask before relying on the order of the days
+    simulated: bool = False
+
+    def on_lines(self, of_tickets: Array) -> Array:
+        return np.repeat(of_tickets, np.diff(self.starts))
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Units sold on each ticket."""
+        return np.add.reduceat(self.units, self.starts[:-1])
+
+    @cached_property
+    def day(self) -> Array | None:
+        return None if self.time is None else business_day(self.time).astype(np.int32)
+
+    @cached_property
+    def orders(self) -> int:
+        return int(np.count_nonzero(self.sizes))
+
+    @cached_property
+    def items_sold(self) -> float:
+        return float(self.units.sum())
+
+    @cached_property
+    def net_sales(self) -> float:
+        return float(self.net.sum())
+
+    def take(self, tickets: Array) -> "Log":
+        """The tickets where the mask is true."""
+        lines = self.on_lines(tickets)
+        used, item = compact(self.item[lines], len(self.items))
+        return replace(
+            self,
+            items=tuple(self.items[i] for i in used),
+            categories=tuple(self.categories[i] for i in used),
+            tax_rates=self.tax_rates[used],
+            starts=np.append(0, np.cumsum(np.diff(self.starts)[tickets])),
+            item=item,
+            units=self.units[lines],
+            gross=self.gross[lines],
+            net=self.net[lines],
+            time=None if self.time is None else self.time[tickets],
+            outlet=self.outlet and self.outlet.take(tickets),
+            channel=self.channel and self.channel.take(tickets),
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each line kept, with the tickets numbered from 1."""
+        columns: dict[str, Any] = {"order_id": self.on_lines(np.arange(1, len(self.starts)))}
+        if self.time is not None:
+            columns["timestamp"] = self.on_lines(self.time).astype("datetime64[s]")
+        for name, labels in (("outlet", self.outlet), ("channel", self.channel)):
+            if labels:
+                columns[name] = pd.Categorical.from_codes(self.on_lines(labels.codes), labels.names)
+        columns["item"] = pd.Categorical.from_codes(self.item, self.items)
+        return pd.DataFrame({**columns, "quantity": self.units, "amount": self.net})
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    name: str
+    where: str
+    price: float | None = None
+    category: str = ""
+    cost: float | None = None
+    paid: bool = False  # the price is an average of net sales, so discounts are already in it
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    value: float
+    where: str
+
+
+@dataclass(frozen=True)
+class Mix:
+    """What one table says about what people order."""
+
+    place: str
+    by: str  # item, category, channel or daypart
+    measure: str  # share (as a fraction), count or ratio
+    entries: dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number from the plan, with its 90% range."""
+
+    value: float
+    low: float
+    high: float
+    where: str = ""
+
+    @classmethod
+    def certain(cls, value: float, where: str = "") -> "Setting":
+        return cls(value, value, value, where)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table, or several with the same header, was understood."""
+
+    places: tuple[str, ...]
+    kind: str
+    layout: str
+    columns: dict[str, str]  # role: header
+    formats: tuple[str, ...]
+    rows_read: int
+    rows_used: int
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """Where every row and every unit of money in the order logs went."""
+
+    readings: tuple[Reading, ...]
+    left_out: pd.DataFrame  # file, row, reason, order_id, item, quantity, amount
+    gross_sales: float = 0.0
+    discounts: float = 0.0
+    refunds: float = 0.0
+
+    @property
+    def logs(self) -> list[Reading]:
+        return [reading for reading in self.readings if reading.kind == "log"]
+
+    @property
+    def rows_read(self) -> int:
+        return sum(reading.rows_read for reading in self.logs)
+
+    @property
+    def rows_used(self) -> int:
+        return sum(reading.rows_used for reading in self.logs)
+
+    @property
+    def reasons(self) -> dict[str, int]:
+        return {str(reason): int(n) for reason, n in self.left_out["reason"].value_counts().items()}
+
+    @property
+    def net_sales(self) -> float:
+        return self.gross_sales - self.discounts - self.refunds
+
+    @property
+    def first_day(self) -> date | None:
+        return min((log.first_day for log in self.logs if log.first_day), default=None)
+
+    @property
+    def last_day(self) -> date | None:
+        return max((log.last_day for log in self.logs if log.last_day), default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class City:
+    """A city's tables. Menus, mixes and aliases are keyed by `names.key`."""
+
+    name: str
+    account: Account
+    log: Log | None = None
+    menu: dict[str, MenuItem] = field(default_factory=dict)
+    mixes: tuple[Mix, ...] = ()
+    plan: dict[str, Setting] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
+    currency: str = ""
+    notes: tuple[Note, ...] = ()
+    files: tuple[Path, ...] = ()
+    example: bool = False
