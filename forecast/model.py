@@ -138,7 +138,8 @@ class MenuItem:
     price: float | None = None
     category: str = ""
     cost: float | None = None
-    paid: bool = False  # the price is an average of net sales, so discounts are already in it
+    average: bool = False  # the price is a mix's average, which gives way to a menu's own
+    paid: bool = False  # and of net sales, so discounts are already in it
 
 
 @dataclass(frozen=True)
@@ -240,4 +241,5 @@ class City:
     currency: str = ""
     notes: tuple[Note, ...] = ()
     files: tuple[Path, ...] = ()
+    headers: frozenset[str] = frozenset()  # of all its tables
     example: bool = False

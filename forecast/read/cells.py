@@ -1,0 +1,199 @@
+"""Cells as text, each distinct text held once, so that it is also parsed once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecast.model import Array, InputError, Note
+
+SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
+HEAD = 200  # rows in which a header is sought
+
+Chunks = list[pa.DictionaryArray]
+
+
+def encode(cells: pa.Array) -> pa.DictionaryArray:
+    return pc.dictionary_encode(cells, null_encoding="encode")
+
+
+def found(values: pa.Array, pattern: str) -> Array:
+    return np.asarray(pc.match_substring_regex(values, pattern, ignore_case=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A file or worksheet whose header has not been found yet."""
+
+    place: str
+    names: tuple[str, ...]  # its own name, then its workbook's
+    head: list[list[str]]
+    # (header's row, columns wanted or None for all) → each column's cells below the header
+    load: Callable[[int, Sequence[int] | None], dict[int, Chunks]]
+    typed: bool = False  # numbers were stored as numbers, so their decimal mark is a point
+    separator: str = ""
+    first_row: int = 1  # what a spreadsheet calls head[0]
+    unsaved_formula: Callable[[], str | None] = lambda: None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    codes: Array  # for each row, an index into values; narrow, so widen it before arithmetic
+    values: pa.Array
+
+    @classmethod
+    def of_chunks(cls, header: str, chunks: Chunks) -> "Column":
+        texts = pa.concat_arrays([pa.array([""]), *(_as_text(c.dictionary) for c in chunks)])
+        merged = pc.utf8_trim(texts.fill_null(""), SPACE).dictionary_encode()
+        width = np.int16 if len(merged.dictionary) < 2**15 else np.int32
+        renumber = merged.indices.to_numpy().astype(width)
+        codes = np.empty(sum(map(len, chunks)), width)
+        row, offset = 0, 1
+        for chunk in chunks:
+            codes[row : row + len(chunk)] = renumber[offset:].take(chunk.indices.to_numpy())
+            row, offset = row + len(chunk), offset + len(chunk.dictionary)
+        return cls(header, codes, merged.dictionary)
+
+    @classmethod
+    def of_texts(cls, header: str, texts: Iterable[str], codes: Array) -> "Column":
+        """Row r holds texts[codes[r]]."""
+        return cls.of_chunks(header, [encode(pa.array(texts, pa.string()))]).take(codes)
+
+    @property
+    def blank(self) -> Array:
+        return self.codes == 0  # the empty text always comes first
+
+    @cached_property
+    def used(self) -> Array:
+        """Which values some row still holds."""
+        used = np.zeros(len(self.values), bool)
+        used[self.codes] = True
+        return used
+
+    def distinct(self) -> list[str]:
+        return [text for text in self.values.filter(self.used).to_pylist() if text]
+
+    def rows_with(self, values: Array) -> Array:
+        return values[self.codes] if values.any() else np.zeros(len(self.codes), bool)
+
+    def matches(self, pattern: str) -> Array:
+        return self.rows_with(found(self.values, pattern))
+
+    def text(self, row: int) -> str:
+        return str(self.values[int(self.codes[row])].as_py())
+
+    def texts(self) -> list[str]:
+        return list(self.values.take(self.codes).to_pylist())
+
+    def take(self, rows: Array | slice) -> "Column":
+        return replace(self, codes=self.codes[rows])
+
+    def chunk(self) -> pa.DictionaryArray:
+        return pa.DictionaryArray.from_arrays(self.codes, self.values, safe=False)
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    text = values.cast(pa.string())
+    if not pa.types.is_floating(values.type):
+        return text
+    # An id stored as a float must not come out as 3.1e+10.
+    numbers = values.to_numpy(zero_copy_only=False)
+    whole = (np.abs(numbers) < 2**53) & (numbers == np.floor(numbers))
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    return pc.if_else(np.isnan(numbers), "", pc.if_else(whole, integers, text))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run of a table's rows came from."""
+
+    place: str
+    start: int  # in the table
+    first_row: int  # in the file
+
+
+@dataclass
+class Findings:
+    """What reading a table turned up, beside its data."""
+
+    notes: list[Note] = field(default_factory=list)
+    formats: list[str] = field(default_factory=list)
+    currencies: dict[str, str] = field(default_factory=dict)  # currency: where first seen
+    left_out: list[tuple[str, "Table"]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of one or more sheets with the same header, with columns by role."""
+
+    origins: tuple[Origin, ...]
+    rows: Array  # each row's number among all those read
+    columns: dict[str, tuple[Column, ...]]
+    told: frozenset[str]  # roles settled by the user or a known till, and so not second-guessed
+    typed: bool
+    separator: str
+    dates: str  # "day-first" or "month-first", if the user said
+    decimal: str  # "point" or "comma", if the user said
+    findings: Findings = field(default_factory=Findings)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.columns
+
+    def __getitem__(self, role: str) -> Column:
+        return self.columns[role][0]
+
+    def every(self, *roles: str) -> list[Column]:
+        return [column for role in roles for column in self.columns.get(role, ())]
+
+    def blank(self, *roles: str) -> Array:
+        """The rows with nothing in any of these roles."""
+        blank = np.ones(len(self), bool)
+        for column in self.every(*roles):
+            blank &= column.blank
+        return blank
+
+    def having(self, **columns: Column | None) -> "Table":
+        changed = {**self.columns, **{role: (c,) if c else () for role, c in columns.items()}}
+        return replace(self, columns={role: c for role, c in changed.items() if c})
+
+    def take(self, rows: Array) -> "Table":
+        columns = {role: tuple(c.take(rows) for c in cs) for role, cs in self.columns.items()}
+        return replace(self, rows=self.rows[rows], columns=columns)
+
+    def leave_out(self, rows: Array, reason: str) -> "Table":
+        if not rows.any():
+            return self
+        self.findings.left_out.append((reason, self.take(np.flatnonzero(rows))))
+        return self.take(~rows)
+
+    @property
+    def place(self) -> str:
+        more = len(self.origins) - 1
+        return self.origins[0].place + (f" and {more:,} more like it" if more else "")
+
+    def origin(self, rows: Array | int | slice) -> Array:
+        return np.searchsorted([o.start for o in self.origins], self.rows[rows], "right") - 1
+
+    def where(self, row: int) -> str:
+        origin = self.origins[int(self.origin(row))]
+        return f"{origin.place}, row {self.rows[row] - origin.start + origin.first_row}"
+
+    def first(self, rows: Array) -> int:
+        """Of the masked rows, the one that comes first in the files."""
+        among = np.flatnonzero(rows)
+        return int(among[self.rows[among].argmin()])
+
+    def refuse(self, rows: Array, problem: Callable[[int], str]) -> None:
+        if rows.any():
+            row = self.first(rows)
+            raise InputError(f"{self.where(row)}: {problem(row)}")
+
+    def note(self, text: str, warning: bool = False) -> None:
+        self.findings.notes.append(Note(f"{self.place}: {text}", warning))

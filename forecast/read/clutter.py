@@ -1,0 +1,114 @@
+"""Rows that are not data: empty rows, repeated headers, remarks, and totals."""
+
+import numpy as np
+
+from forecast.model import Array, Note
+from forecast.names import key
+from forecast.read.cells import Table, found
+from forecast.read.numbers import numbers
+from forecast.read.roles import MEASURES, MONEY
+
+TOTAL, REMARK = "total row", "no item or no figures"
+TOTAL_WORD = r"(?:(?:grand|sub|net|day|daily|order|overall)[ -]?)?(?:totals?|sum)|gesamt|summe"
+IS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\W*(?:sales|amount|items|qty|\([0-9]+\))?\W*$"
+HAS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\b|\b(?:sub)?totals?\W*$"
+STATISTIC = r"^(?:min|max|avg|average)\.?$"
+KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
+FIGURES = (*MONEY, "quantity", *MEASURES)
+
+
+def without_clutter(table: Table) -> Table:
+    table = table.leave_out(table.blank(*table.columns), "empty row")
+    repeated = np.zeros(len(table), np.int8)
+    checked = table.every(*KEYS, *FIGURES, "value")
+    for column in checked:
+        literal = column.header.replace("\\E", "")
+        repeated += column.rows_with(found(column.values, rf"^\Q{literal}\E$"))
+    return table.leave_out(repeated >= min(2, max(len(checked), 1)), "repeated header")
+
+
+def without_totals(table: Table, by: str) -> Table:
+    """`by` is the role that names what each row is about."""
+    figures = [role for role in FIGURES if role in table]
+    anchors = [role for role in ("order_id", "timestamp") if role in table]
+    name = table[by]
+    no_figures, unanchored = table.blank(*figures), table.blank(*anchors)
+    remark = no_figures & (name.blank | (unanchored & bool(anchors and figures)))
+    if figures:  # a merged cell in a web page fills its whole row
+        spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
+        remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
+    labels = [c for role in (*anchors, "outlet", "category", "other") for c in table.every(role)]
+
+    total = name.matches(IS_TOTAL)
+    maybe = name.matches(HAS_TOTAL) & ~total
+    nameless = np.flatnonzero(name.blank | maybe)
+    for column in labels:
+        cells = column.values.take(column.codes[nameless])
+        total[nameless] |= found(cells, f"{HAS_TOTAL}|{STATISTIC}")
+    if "order_id" in table:
+        total |= table["order_id"].matches(IS_TOTAL)
+    if anchors:  # "Total Recall" has an order or a date, as every other dish does
+        total |= maybe & table.blank(anchors[0]) & (table.blank(anchors[0]).mean() < 0.5)
+    groups = {key(text) for column in table.every("category", "outlet") for text in column.distinct()}
+    for row in np.flatnonzero(maybe & unanchored):
+        total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
+
+    unsure = (name.blank | maybe) & unanchored & ~total & ~remark
+    if unsure.any() and figures:
+        values = numbers(table, table[_summed(table)], ignoring=total | remark | unsure).values
+        total |= _sums_of_others(np.where(total | remark, 0, np.nan_to_num(values)), unsure, total)
+        table.refuse(
+            unsure & ~total & name.blank & bool(anchors),
+            lambda _: "this row has figures but no item, order or date, and is not the sum of "
+            'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.',
+        )
+    remark &= ~total
+    return table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
+
+
+def _summed(table: Table) -> str:
+    return next(r for r in ("amount", "total", "gross", *MEASURES, "quantity", *MONEY) if r in table)
+
+
+def _sums_of_others(values: Array, unsure: Array, total: Array) -> Array:
+    """The unsure rows that add up all the others, or the run of rows just above or below."""
+    running = np.append(0, np.cumsum(np.where(unsure, 0, values)))
+    edges = np.concatenate([[-1], np.flatnonzero(unsure | total), [len(values)]])
+    runs = running[edges[1:]] - running[edges[:-1] + 1]
+    rows = edges[1:-1]
+    sums = np.zeros(len(values), bool)
+    for candidate in (runs[:-1], runs[1:], running[-1]):
+        sums[rows] |= np.isclose(values[rows], candidate, atol=0.011, rtol=1e-6) & (values[rows] != 0)
+    return sums & unsure
+
+
+def check_totals(table: Table, ours: Array, live: Array) -> None:
+    """Compare each file's printed totals with its rows, or with our net sales."""
+    printed = [rows for reason, rows in table.findings.left_out if reason == TOTAL]
+    roles = [r for r in (*MONEY, "quantity") if r in table and not r.endswith("price")]
+    roles = roles or [role for role in ("price",) if role in table]
+    role = next((r for r in roles if printed and not printed[0].blank(r).all()), None)
+    if role is None:
+        return
+    totals = printed[0]
+    said = numbers(totals, totals[role], ignoring=np.ones(len(totals), bool)).values
+    values = np.nan_to_num(numbers(table, table[role], ignoring=~live).values)
+    of_total, of_row = totals.origin(slice(None)), table.origin(slice(None))
+    files = len(table.origins)
+    sums = [np.bincount(of_row, part, files) for part in (values, values * live, ours)]
+    for file in np.unique(of_total[~np.isnan(said)]):
+        own = said[(of_total == file) & ~np.isnan(said)]
+        # A grand total, or subtotals with or without one.
+        claims = np.array([*own, own.sum(), own.sum() / 2])
+        if any(np.isclose(claims, part[file], atol=0.011, rtol=1e-5).any() for part in sums):
+            table.findings.formats.append("the printed total agrees with the rows")
+        else:
+            row = int(np.nanargmax(np.where(of_total == file, said, np.nan)))
+            table.findings.notes.append(
+                Note(
+                    f'{totals.where(row)}: the printed total under "{table[role].header}" is '
+                    f"{said[row]:,.2f}, but the rows add up to {sums[0][file]:,.2f}. "
+                    "Rows may be missing from the export.",
+                    warning=True,
+                )
+            )

@@ -1,0 +1,231 @@
+"""CSV and its kin, streamed, with every row kept in its place so that it can be named."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from forecast import progress
+from forecast.model import InputError
+from forecast.read import limits
+from forecast.read.cells import HEAD, SPACE, Chunks, Sheet, encode, found
+from forecast.read.roles import find_header
+
+Opener = Callable[[], IO[bytes]]
+
+BLOCK = 4 << 20
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+RESAVE = "Save the file again as CSV UTF-8."
+
+
+def delimited_sheet(place: str, name: str, opener: Opener) -> Sheet:
+    encoding = encoding_of(opener, place)
+    with io.TextIOWrapper(opener(), encoding, errors="replace", newline="") as file:
+        start = file.read(1 << 17).lstrip("\ufeff")
+    if "\0" in start.partition("\n")[0]:
+        raise InputError(f"{place}: this is not a text file. {RESAVE}")
+    lines = list(islice(io.StringIO(start, newline=""), HEAD + 1))
+    lines = lines[:-1] if len(start) > 130_000 and len(lines) > 1 else lines  # it may be cut short
+    heads = {mark: list(csv.reader(lines, delimiter=mark)) for mark in SEPARATORS if mark in start}
+    heads = heads or {",": list(csv.reader(lines))}
+    separator = max(heads, key=lambda mark: _tidiness(heads[mark]))
+    head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
+    first_row = 0 if start.lower().lstrip('"').startswith("sep=") else 1  # Excel hides that line
+    text = _Text(place, opener, encoding, separator, head, first_row)
+    return Sheet(place, (name,), head, text.load, separator=separator, first_row=first_row)
+
+
+def encoding_of(opener: Opener, place: str) -> str:
+    """Plain ASCII says nothing, so the first stretch that is anything else decides."""
+    with opener() as file:
+        while (block := file.read(1 << 16)) and block.isascii() and b"\0" not in block:
+            limits.refuse_over(file.tell(), limits.TEXT_BYTES, "bytes", place, "Split the file.")
+        sample = block + file.readline(1 << 16)
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+
+
+def _tidiness(head: list[list[str]]) -> tuple[int, int]:
+    widths = Counter(len(row) for row in head if len(row) > 1)
+    if not widths:
+        return 0, 0
+    score = find_header([row[: limits.COLUMNS] for row in head if len(row) > 1])[1]
+    return score, max(widths.values())
+
+
+@dataclass(frozen=True)
+class _Text:
+    place: str
+    opener: Opener
+    encoding: str
+    separator: str
+    head: list[list[str]]
+    first_row: int
+
+    def load(self, header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
+        widths = Counter(len(row) for row in self.head[header:] if any(row))
+        width, named = widths.most_common(1)[0][0], len(self.head[header])
+        beyond = range(named, width)  # where only a trailing separator should be
+        columns = range(width) if wanted is None else [*(c for c in wanted if c < width), *beyond]
+        ragged: dict[int, str] = {}
+        chunks, rows = self._parse(width, columns, ragged)
+        odd = {row: self._cells(row, text) for row, text in ragged.items()}
+        if wanted is None:
+            wanted = range(max(width, named, *map(len, odd.values())))
+            limits.refuse_over(len(wanted), limits.COLUMNS, "columns", self.place, RESAVE)
+            beyond = range(0)
+        else:
+            self._refuse_long(header, width, odd)
+
+        places = np.fromiter(odd, np.int64, len(odd))
+        loaded = {}
+        for column in (*wanted, *beyond):
+            regular = chunks.pop(column, None) or [encode(pa.repeat("", rows))]
+            others = pa.array([row[column] if column < len(row) else "" for row in odd.values()])
+            spliced = _splice(regular, places, others.cast(pa.string())) if odd else regular
+            loaded[column] = pa.chunked_array(spliced).slice(header + 1).chunks
+        for column in beyond:
+            cells = pa.chunked_array(loaded.pop(column), pa.dictionary(pa.int32(), pa.string()))
+            if (filled := found(cells.cast(pa.string()), r"\S")).any():
+                raise self._too_many_cells(header + 1 + int(filled.argmax()))
+        return loaded
+
+    def _parse(
+        self, width: int, columns: Sequence[int], ragged: dict[int, str]
+    ) -> tuple[dict[int, Chunks], int]:
+        """The cells of the rows of the usual width. The other rows are put in `ragged`."""
+
+        def set_aside(row: pa.csv.InvalidRow) -> str:
+            ragged[row.number - 1] = row.text
+            return "skip"
+
+        def digest(batch: pa.RecordBatch) -> tuple[Chunks, bool]:
+            swallowed = any(self._holds_rows(cells, width) for cells in batch.columns)
+            return [encode(batch.column(column)) for column in columns], swallowed
+
+        done: list[tuple[Chunks, bool]] = []
+        pending: deque[Future[tuple[Chunks, bool]]] = deque()
+        rows = 0
+        # One thread parses, since only then does pyarrow number the rows; others digest.
+        with ThreadPoolExecutor(2) as pool:
+            for batch in self._batches(width, set_aside):
+                pending.append(pool.submit(digest, batch))
+                if len(pending) > 4:
+                    done.append(pending.popleft().result())
+                rows += len(batch)
+                limits.refuse_over(rows, limits.ROWS, "rows", self.place, "Export less time.")
+                progress.doing(f"Reading {self.place}: {rows:,} rows")
+        done += [future.result() for future in pending]
+        if any(swallowed for _, swallowed in done):
+            self._refuse_bad_quotes()
+        return {c: [chunks[i] for chunks, _ in done] for i, c in enumerate(columns)}, rows
+
+    def _batches(self, width: int, set_aside: Callable[..., str]) -> Iterator[pa.RecordBatch]:
+        names = [str(column) for column in range(width)]
+        encoding = "utf8" if self.encoding.lower().startswith("utf-8") else self.encoding
+        try:
+            with self.opener() as file:
+                yield from pa.csv.open_csv(
+                    file,
+                    pa.csv.ReadOptions(
+                        use_threads=False, block_size=BLOCK, column_names=names, encoding=encoding
+                    ),
+                    pa.csv.ParseOptions(
+                        delimiter=self.separator,
+                        newlines_in_values=True,
+                        ignore_empty_lines=False,
+                        invalid_row_handler=set_aside,
+                    ),
+                    pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                )
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            self._refuse_bad_quotes()
+            row = re.search(r"Row #(\d+)", str(error))
+            where = self._where(int(row[1]) - 1) if row else self.place
+            raise InputError(f"{where}: the text is not all {self.encoding}. {RESAVE}") from None
+
+    def _holds_rows(self, cells: pa.Array, width: int) -> bool:
+        """An unclosed quote makes pyarrow take the rows after it for one cell, in silence."""
+        text = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+        if not len(text) or text.min() > ord("\r"):
+            return False
+        broken = cells.filter(found(cells, r"[\r\n]."))
+        marks = pa.compute.count_substring(broken, self.separator)
+        return bool((np.asarray(marks) >= width // 2).any())
+
+    def _refuse_bad_quotes(self) -> None:
+        row = 0
+        with io.TextIOWrapper(self.opener(), self.encoding, errors="replace", newline="") as file:
+            lines = iter(lambda: file.readline(BLOCK), "")
+            try:
+                for cells in csv.reader(lines, delimiter=self.separator, strict=True):
+                    if any(self._is_rows(cell, len(cells)) for cell in cells if "\n" in cell):
+                        raise self._bad_quote(row)
+                    row += 1
+            except csv.Error:
+                raise self._bad_quote(row) from None
+
+    def _is_rows(self, cell: str, width: int) -> bool:
+        """Whether a line inside a cell has a row's shape: as many cells, some of them figures."""
+        inner = (line.split(self.separator) for line in cell.splitlines()[1:])
+        return any(len(row) == width > 2 and any(map(str.isdigit, row)) for row in inner)
+
+    def _cells(self, row: int, text: str) -> list[str]:
+        try:
+            cells = next(csv.reader([text], delimiter=self.separator, strict="\n" in text), [])
+        except csv.Error:
+            raise self._bad_quote(row) from None
+        return [cell.strip(SPACE) for cell in cells]
+
+    def _refuse_long(self, header: int, width: int, odd: dict[int, list[str]]) -> None:
+        named = max(column for column, name in enumerate(self.head[header]) if name) + 1
+        usual = [row for row in self.head[header + 1 :] if len(row) == width]
+        # Cells pushed along by a stray separator may end in a column that is mostly empty.
+        if sum(any(row[named - 1 : named]) for row in usual) < len(usual) / 2:
+            named -= 1
+        for row, cells in odd.items():
+            longer = len(cells) > min(width, len(self.head[header]))
+            start = named if len(cells) > width else len(self.head[header])
+            if row > header and longer and any(cells[start:]):
+                raise self._too_many_cells(row)
+
+    def _where(self, row: int) -> str:
+        return f"{self.place}, row {row + self.first_row}"
+
+    def _too_many_cells(self, row: int) -> InputError:
+        return InputError(
+            f"{self._where(row)}: this row has more cells than the header. "
+            f"If a name or a number holds {self.separator!r}, put quotes around it."
+        )
+
+    def _bad_quote(self, row: int) -> InputError:
+        return InputError(
+            f'{self._where(row)}: a quote (") opens here and is not closed, or a cell is longer '
+            f"than the limit of {limits.CELL:,} characters. Close or remove the quote."
+        )
+
+
+def _splice(regular: Chunks, places: np.ndarray, others: pa.Array) -> Chunks:
+    """Put the set-aside rows' cells back among the regular ones."""
+    spliced, done, used = [], 0, 0
+    before = places - np.arange(len(places))  # regular rows ahead of each
+    for number, chunk in enumerate(regular, 1):
+        end = len(places) if number == len(regular) else np.searchsorted(before, done + len(chunk))
+        at, done = before[used:end] - done, done + len(chunk)
+        if len(at):
+            codes = np.insert(chunk.indices, at, len(chunk.dictionary) + np.arange(len(at)))
+            values = pa.concat_arrays([chunk.dictionary, others[used:end]])
+            chunk = pa.DictionaryArray.from_arrays(codes, values)
+        spliced.append(chunk)
+        used = int(end)
+    return spliced

@@ -1,0 +1,96 @@
+"""A discount may be a line's or an order's, and money or a rate."""
+
+import re
+
+import numpy as np
+
+from forecast.model import Array, InputError
+from forecast.read.bill import SURE, Bill, agree
+from forecast.read.roles import plain
+
+
+def discounts(bill: Bill, gross: Array, proofs: list[Array], twice: bool = False) -> Array:
+    """What comes off each line. `proofs` are what each order's net sales may be, if known."""
+    off = np.zeros(len(gross))
+    if "discount" in bill.table or "discount_rate" in bill.table:
+        off = _choose(bill, gross, readings(bill, gross), proofs)
+    for column in bill.table.every("order_discount"):
+        read = bill.read(column)
+        values = np.abs(read.values)
+        if bill.repeats(values, gross) is None:  # the till has shared it out already
+            off = off + np.nan_to_num(values) * np.sign(gross)
+            continue
+        rate = read.percent[column.codes[bill.tickets.first]]
+        whole = bill.of_orders(values) * np.where(rate, np.abs(bill.tickets.total(gross)), 1)
+        taken = np.abs(bill.tickets.total(off))
+        if "discount" in bill.table and (twice or agree(taken, whole, taken > 0)):
+            whole = np.maximum(whole - taken, 0)
+        # More than the items cost has come off delivery, which is not a sale.
+        whole = np.minimum(whole, np.abs(bill.tickets.total(gross - off)))
+        off = off + bill.spread(whole, gross - off) * np.sign(gross)
+    bill.table.refuse(
+        np.abs(off) > np.abs(gross) + 0.011,
+        lambda row: f"the discount, {abs(off[row]):,.2f}, is more than the line's "
+        f"{abs(gross[row]):,.2f}. Correct it; or, if it is the whole order's, name its column "
+        'with --column "order_discount=HEADER".',
+    )
+    return off
+
+
+def readings(bill: Bill, gross: Array) -> dict[str, Array]:
+    """Each role that the discount column could have, with what would then come off each line.
+
+    The first is the one to take where nothing else can tell.
+    """
+    role = "discount" if "discount" in bill.table else "discount_rate"
+    column = bill.table[role]
+    read = bill.read(column)
+    distinct = np.nan_to_num(np.abs(read.distinct))
+    top = distinct[column.used & ~read.percent].max(initial=0)
+    rate = np.where(read.percent | (top <= 1), distinct, distinct / 100)
+    if role == "discount_rate":
+        return {role: rate[column.codes] * gross}
+    money = distinct[column.codes] * np.sign(gross)
+    if read.percent.any():
+        return {role: np.where(read.percent[column.codes], rate[column.codes] * gross, money)}
+    if role in bill.table.told and not bill.packed:
+        return {role: money}
+    options = {role: money}
+    if bill.packed or bill.repeats(np.abs(read.values), gross):
+        whole = bill.spread(bill.of_orders(np.abs(read.values)), gross) * np.sign(gross)
+        options = {"order_discount": whole} | ({} if bill.packed else options)
+    if 0 < top <= 100 and not read.currency and not re.search("amount|amt|value", plain(column.header)):
+        options["discount_rate"] = rate[column.codes] * gross
+    return options
+
+
+def _choose(bill: Bill, gross: Array, options: dict[str, Array], proofs: list[Array]) -> Array:
+    table, usual = bill.table, next(iter(options))
+    if len(options) == 1:
+        return options[usual]
+    header = table["discount"].header
+    meaning = {
+        "discount": "money off each line",
+        "order_discount": "money off the whole order",
+        "discount_rate": "a rate",
+    }
+    shown = bill.tickets.total(np.abs(options[usual])) > 0
+    for role, off in options.items():
+        if any(agree(bill.tickets.total(gross - off), proof, shown) for proof in proofs):
+            table.findings.formats.append(f'"{header}" is {meaning[role]}, as the totals prove')
+            return off
+    values = np.abs(bill.read(table["discount"]).values)
+    rival = ""
+    if "discount_rate" in options and np.nanmax(values) < 1:
+        rival = "discount_rate"
+    elif usual == "order_discount" and (bill.repeats(values, gross) or 0) < SURE:
+        rival = "" if np.isnan(values[bill.tickets.later]).all() else "discount"
+    if rival:
+        raise InputError(
+            f'{table.place}: the discount under "{header}" could be {meaning[usual]} or '
+            f'{meaning[rival]}. Say which: --column "{usual}={header}" or '
+            f'--column "{rival}={header}".'
+        )
+    if usual == "order_discount":
+        table.note(f'"{header}" is the same on all of an order\'s lines, so it was taken off once.')
+    return options[usual]

@@ -1,0 +1,17 @@
+"""Sizes past which a file is refused. Each is well above a large chain's year."""
+
+from forecast.model import InputError
+
+ROWS = 200_000_000  # in one file
+COLUMNS = 1_000
+ITEMS = 50_000  # the engine packs an item's number into 16 bits
+CELL = 10_000  # characters, in a column that is used
+TEXT_BYTES = 30 * 10**9  # a CSV, unpacked: it is streamed
+WORKBOOK_BYTES = 2 * 10**9  # a workbook, unpacked: it is held whole
+WORKBOOK_CELLS = 200_000_000  # in the rectangle that a sheet uses
+FILES = 20_000  # in one zip
+
+
+def refuse_over(size: int, limit: int, what: str, place: str, remedy: str) -> None:
+    if size > limit:
+        raise InputError(f"{place}: more than the limit of {limit:,} {what}. {remedy}")

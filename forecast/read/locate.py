@@ -1,0 +1,152 @@
+"""From a city's name or path to its files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from forecast.model import InputError
+from forecast.names import did_you_mean, listed
+from forecast.read.files import READABLE, files_in, is_hidden, sheets_of
+from forecast.read.hints import Hints
+from forecast.read.kinds import GROUPS
+from forecast.read.tables import KINDS, lay_out, load, named_kind, words
+
+EXAMPLE = "example:"
+TABLE_WORDS = set().union(*KINDS.values(), GROUPS, {"orders", "item", "items", "cities", "city"})
+
+Frames = Mapping[str, pd.DataFrame]
+Given = str | Path | pd.DataFrame | Frames
+
+
+@dataclass(frozen=True)
+class Location:
+    name: str
+    files: tuple[Path, ...] = ()
+    frames: Frames = field(default_factory=dict)
+    shared: tuple[Path, ...] = ()  # tables in the data folder that may speak of several cities
+    home: Path | None = None  # where a saved table of columns belongs
+    example: bool = False
+
+    def place(self, file: Path) -> str:
+        return f"{EXAMPLE}{file.relative_to(examples()).as_posix()}" if self.example else str(file)
+
+
+def examples() -> Path:
+    package = Path(__file__).parents[1]
+    installed = package / "examples"
+    return installed if installed.is_dir() else package.parent / "data" / "examples"
+
+
+def locate(given: Sequence[Given], data: Path, names: Sequence[str]) -> list[Location]:
+    """Bare names mean examples only when none of the cities is the user's.
+
+    `names` are for the cities that are data frames.
+    """
+    places = [_find(city, data, name) for city, name in zip(given, names, strict=True)]
+    if all(place is None or place.example for place in places):
+        places = [p or _example(str(city)) for p, city in zip(places, given, strict=True)]
+    for city, place in zip(given, places, strict=True):
+        if place is None:
+            raise InputError(_unknown(str(city), data))
+    return [place for place in places if place]
+
+
+def at_path(path: Path) -> Location:
+    if path.is_dir():
+        return Location(path.resolve().name, tuple(files_in(path)), home=path / "columns.csv")
+    if path.suffix.lower() not in READABLE:
+        raise InputError(f"{path} is not a CSV, Excel or Parquet file. Export it as one of those.")
+    home = path.with_name(f"{_stem(path)}.columns.csv")
+    saved = [file for file in (path.with_name("columns.csv"), home) if file.is_file() and file != path]
+    unnamed = not set(words(_stem(path))) - TABLE_WORDS and path.resolve().parent != Path.cwd()
+    name = path.resolve().parent.name if unnamed else _stem(path)
+    return Location(name, (path, *saved), home=home)
+
+
+def _stem(path: Path) -> str:
+    while path.suffix.lower() in READABLE:
+        path = Path(path.stem)
+    return path.name
+
+
+def _find(city: Given, data: Path, name: str) -> Location | None:
+    if isinstance(city, pd.DataFrame):
+        return Location(name, frames={name: city})
+    if isinstance(city, Mapping):
+        return Location(name, frames=city)
+    if isinstance(city, str) and city.lower().startswith(EXAMPLE):
+        if found := _example(city[len(EXAMPLE) :]):
+            return found
+        raise InputError(f'There is no "{city}". The examples are {listed(_cities(examples()), 9)}.')
+    path = Path(city).expanduser()
+    if isinstance(city, str) and path.name == city and (found := _in_folder(city, data)):
+        return found
+    if city and path.exists():
+        return at_path(path)
+    return at_path(data / path) if city and (data / path).is_file() else None
+
+
+def _example(name: str) -> Location | None:
+    folder = next((f for f in examples().iterdir() if f.is_dir() and words(f.name) == words(name)), None)
+    return folder and Location(folder.name, tuple(files_in(folder)), example=True)
+
+
+def _entries(data: Path) -> list[Path]:
+    inside = sorted(data.iterdir()) if data.is_dir() else []
+    return [
+        entry
+        for entry in inside
+        if not is_hidden(entry.name)
+        and (entry.name != "examples" if entry.is_dir() else entry.suffix.lower() in READABLE)
+    ]
+
+
+def _city_words(entry: Path) -> list[str]:
+    """pune/, pune.xlsx and pune-menu.csv all belong to Pune; menu.csv belongs to no one city."""
+    return words(entry.name) if entry.is_dir() else [w for w in words(_stem(entry)) if w not in TABLE_WORDS]
+
+
+def _in_folder(name: str, data: Path) -> Location | None:
+    entries, wanted = _entries(data), "".join(words(name))
+    own = [e for e in entries if wanted in ("".join(_city_words(e)), "".join(words(_stem(e))))]
+    tables = [e for e in entries if e.is_file() and e not in own and not _city_words(e)]
+    shared = tuple(e for e in tables if named_kind(e.stem) or "cities" in words(e.stem))
+    if not wanted or not (own or any(_speaks_of(file, name) for file in shared)):
+        return None
+    folder = next((entry for entry in own if entry.is_dir()), None)
+    home = folder / "columns.csv" if folder else data / f"{name}.columns.csv"
+    files = tuple(file for entry in own for file in files_in(entry))
+    return Location(folder.name if folder else name, files, shared=shared, home=home)
+
+
+def _speaks_of(file: Path, city: str) -> bool:
+    for sheet in sheets_of(file, str(file)):
+        layout = lay_out(sheet, Hints(), city)
+        if layout.by_city:
+            return True
+        for column in load([layout], Hints()).every("city") if layout.has("city") else ():
+            if words(city) in map(words, column.distinct()):
+                return True
+    return False
+
+
+def _cities(data: Path) -> list[str]:
+    names = (e.name if e.is_dir() else "-".join(_city_words(e)) for e in _entries(data))
+    return sorted(set(filter(None, names)))
+
+
+def _unknown(city: str, data: Path) -> str:
+    own, bundled = _cities(data), _cities(examples())
+    found = f"Cities in {data}: {listed(own, 20)}." if own else f"There are no cities in {data}."
+    if _example(city):
+        return (
+            f'There is no city "{city}" in {data}, and your own data is never paired with an '
+            f"example unasked. Write {EXAMPLE}{city} to use it, or start your own with "
+            f"`forecast init {city} --from SOURCE`. {found}"
+        )
+    return (
+        f'There is no city or file "{city}". {did_you_mean(city, [*own, *bundled])}{found} '
+        f"Examples: {listed((EXAMPLE + name for name in bundled), 9)}."
+    )

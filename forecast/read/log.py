@@ -1,0 +1,121 @@
+"""Several tables' lines of sale become one Log, and an account of every row."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from forecast.engine.baskets import ratio
+from forecast.model import Array, Labels, Log
+from forecast.names import NO_NAME, key, squash
+from forecast.read import limits
+from forecast.read.cells import Column, Table
+from forecast.read.clutter import REMARK
+from forecast.read.orders import Sales
+from forecast.read.roles import MONEY
+from forecast.read.tickets import Tickets
+
+LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
+
+
+def join_sales(tables: Sequence[Sales]) -> Log:
+    firsts = [Tickets.of(sales.ticket).first for sales in tables]
+    offsets = np.cumsum([0, *(len(sales.ticket) for sales in tables)])
+
+    def labels(role: str, same: Callable[[str], str], rows: Sequence[Array | slice]) -> Labels | None:
+        if not any(role in sales.table for sales in tables):
+            return None
+        parts = [_column(s.table, role).take(at) for s, at in zip(tables, rows, strict=True)]
+        return _labels(parts, same)
+
+    every_line = [slice(None)] * len(tables)
+    item = labels("item", key, every_line)
+    assert item
+    limits.refuse_over(len(item.names), limits.ITEMS, "items", tables[0].table.place, "Use fewer.")
+    net = _end_to_end([sales.net for sales in tables])
+    categories, tax_rates = [""] * len(item.names), np.zeros(len(item.names))
+    if category := labels("category", key, every_line):
+        pairs = pd.Series(item.codes.astype(np.int64) * len(category.names) + category.codes)
+        for pair in pairs.value_counts(sort=False).sort_index().sort_values(kind="stable").index:
+            of_item, name = divmod(pair, len(category.names))
+            if category.names[name] != NO_NAME:
+                categories[of_item] = category.names[name]  # the commonest comes last
+    if any(sales.tax is not None for sales in tables):
+        tax = _end_to_end([s.net * 0 if s.tax is None else s.tax for s in tables])
+        tax_rates = ratio(np.bincount(item.codes, tax), np.bincount(item.codes, net * (tax != 0)))
+    times = [
+        np.minimum.reduceat(sales.seconds, first)
+        for sales, first in zip(tables, firsts, strict=True)
+        if sales.seconds is not None
+    ]
+    unchanged = all(sales.gross is sales.net for sales in tables)
+    return Log(
+        items=item.names,
+        categories=tuple(categories),
+        tax_rates=tax_rates,
+        starts=np.concatenate([*map(np.add, firsts, offsets), offsets[-1:]]),
+        item=item.codes,
+        units=_end_to_end([sales.units for sales in tables]),
+        gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
+        net=net,
+        time=_end_to_end(times) if len(times) == len(tables) else None,
+        outlet=labels("outlet", key, firsts),
+        channel=labels("channel", squash, firsts),
+        date_doubt=max(sales.date_doubt for sales in tables),
+    )
+
+
+def _end_to_end(parts: list[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _column(table: Table, *roles: str) -> Column:
+    given = table.every(*roles)
+    return given[0] if given else Column.of_texts("", [""], np.zeros(len(table), np.int16))
+
+
+def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
+    """Names in alphabetical order, each in its commonest spelling, whatever the rows' order."""
+    column = parts[0] if len(parts) == 1 else Column.of_chunks("", [c.chunk() for c in parts])
+    texts = [text or NO_NAME for text in column.values.to_pylist()]
+    counts = np.bincount(column.codes, minlength=len(texts))
+    spelling: dict[str, str] = {}
+    for _, text in sorted(zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)):
+        spelling.setdefault(same(text), text)
+    number = {name: index for index, name in enumerate(sorted(spelling))}
+    codes = np.array([number.get(same(text), 0) for text in texts], np.int32)[column.codes]
+    return Labels(codes, tuple(spelling[name] for name in number))
+
+
+def money_account(tables: Sequence[Sales]) -> tuple[float, float, float]:
+    """Gross sales, discounts and refunds."""
+    gross = discounts = refunds = 0.0
+    for sales in tables:
+        back = 0.0 if sales.given_back is None else float(sales.given_back.sum())
+        negative = sales.net < 0
+        listed = float(sales.gross.sum() - sales.gross[negative].sum())
+        returned = back - float(sales.net[negative].sum())
+        gross, refunds = gross + listed, refunds + returned
+        discounts += listed - returned - float(sales.net.sum())
+    return gross, discounts, refunds
+
+
+def left_out_rows(table: Table) -> pd.DataFrame:
+    """Only cells of the sale itself are shown, and none from a remark, which could be anything."""
+    frames = []
+    counted = table.rows  # a packed order's row counts as used if any of its lines is
+    for reason, part in table.findings.left_out:
+        rows, at = np.unique(part.rows, return_index=True)
+        part = part.take(at[~np.isin(rows, counted, kind="table")])
+        counted = np.concatenate([counted, part.rows])
+        origins = pd.DataFrame(part.origins).iloc[part.origin(slice(None))]
+        row = part.rows - origins["start"].to_numpy() + origins["first_row"].to_numpy()
+        cells = [
+            "" if reason == REMARK else _column(part, *roles).texts()
+            for roles in (["order_id"], ["item"], ["quantity"], MONEY)
+        ]
+        columns = (origins["place"].to_numpy(), row, reason, *cells)
+        frames.append(pd.DataFrame(dict(zip(LEFT_OUT, columns, strict=True))))
+    if not frames:
+        return pd.DataFrame(columns=LEFT_OUT)
+    return pd.concat(frames).sort_values(["file", "row"], ignore_index=True)

@@ -1,0 +1,159 @@
+"""Menus, mixes and aliases: tables with one row for each thing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forecast.model import Array, Entry, InputError, MenuItem, Mix
+from forecast.names import key, listed, squash
+from forecast.read.cells import Table
+from forecast.read.numbers import numbers
+from forecast.read.orders import item_names
+from forecast.read.roles import MEASURES, plain
+
+ROUNDING = 0.02  # shares may miss 100% by this much
+
+
+def read_aliases(table: Table) -> dict[str, str]:
+    aliases: dict[str, str] = {}
+    for row, (alias, item) in enumerate(zip(table["alias"].texts(), table["item"].texts(), strict=True)):
+        if not alias or not item:
+            raise InputError(f"{table.where(row)}: give both the alias and the item it stands for.")
+        if key(aliases.setdefault(key(alias), item)) != key(item):
+            raise InputError(
+                f'{table.where(row)}: "{alias}" is already an alias of "{aliases[key(alias)]}". '
+                "Keep one of the two rows."
+            )
+    return aliases
+
+
+def follow_aliases(aliases: dict[str, str]) -> dict[str, str]:
+    """An alias of an alias names the item at the end of the chain."""
+    ends = {}
+    for alias, item in aliases.items():
+        passed = {alias}
+        while key(item) in aliases and key(aliases[key(item)]) != key(item):
+            if key(item) in passed:
+                raise InputError(f'The aliases of "{item}" go round in a circle. Delete one.')
+            passed.add(key(item))
+            item = aliases[key(item)]
+        ends[alias] = item
+    return ends
+
+
+def read_menu(table: Table, aliases: dict[str, str]) -> list[MenuItem]:
+    """A mix with sales in it is a menu too: its prices are the averages."""
+    names = item_names(table, aliases).texts()
+    listed_price = next((role for role in ("unit_price", "price") if role in table), None)
+    summed = next((role for role in ("gross", "amount", "total") if role in table), None)
+    counted = next((role for role in ("quantity", "count") if role in table), None)
+    prices = _figures(table, listed_price or summed, names, money=True)
+    average = bool(counted and (summed or "av" in plain(table[listed_price or "item"].header)[:2]))
+    if average:
+        # A product mix lists an item once for each menu that it is on.
+        units = np.nan_to_num(_figures(table, counted, names))
+        money = np.nan_to_num(prices) * (units if listed_price else 1)
+        item = np.unique([key(name) for name in names], return_inverse=True)[1]
+        sold = np.bincount(item, units)[item]
+        prices = np.where(sold > 0, np.bincount(item, money)[item] / np.maximum(sold, 1e-9), np.nan)
+    costs = _figures(table, "cost", names, money=True)
+    if not np.nan_to_num(costs).any():  # tills fill a cost that nobody entered with zeros
+        costs = costs * np.nan
+    categories = table["category"].texts() if "category" in table else [""] * len(table)
+    paid = bool(counted and not listed_price and summed != "gross")
+    return [
+        MenuItem(
+            name, table.where(row), _known(prices[row]), categories[row], _known(costs[row]), average, paid
+        )
+        for row, name in enumerate(names)
+        if table["item"].codes[row]
+    ]
+
+
+def join_menus(items: list[MenuItem]) -> dict[str, MenuItem]:
+    menu: dict[str, MenuItem] = {}
+    for item in sorted(items, key=lambda item: item.average):
+        known = menu.setdefault(key(item.name), item)
+        if known.price is None:
+            known = replace(known, price=item.price, paid=item.paid, average=item.average)
+        elif item.price is not None and abs(item.price - known.price) > 1e-6 and not item.average:
+            raise InputError(
+                f'{item.where}: "{item.name}" has the price {item.price:g} here and '
+                f"{known.price:g} at {known.where}. Keep one, or give the two different names."
+            )
+        cost = item.cost if known.cost is None else known.cost
+        menu[key(item.name)] = replace(known, category=known.category or item.category, cost=cost)
+    return menu
+
+
+def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> list[Mix]:
+    """One mix for each column of shares, counts or ratios that has anything in it."""
+    if "count" not in table and "quantity" in table:
+        table = table.having(count=table["quantity"])
+    names = (item_names(table, aliases) if by == "item" else table[by]).texts()
+    mixes = []
+    for measure in (measure for measure in MEASURES if measure in table):
+        values = _figures(table, measure, names)
+        table.refuse(
+            table[by].blank & (values > 0) & ("amount" not in table),
+            lambda _: f"this row names no {by}. Fill it in, or delete the row.",
+        )
+        if np.isnan(values).all():
+            continue
+        if measure == "share":
+            values = _as_fractions(table, by, values)
+        entries: dict[str, Entry] = {}
+        for row in np.flatnonzero(~np.isnan(values)):
+            entry = Entry(names[row], float(values[row]), table.where(row))
+            name = key(entry.name) if by in ("item", "category") else squash(entry.name)
+            if (known := entries.get(name)) and measure != "ratio":
+                entry = replace(known, value=known.value + entry.value)
+            elif known and known.value != entry.value:
+                raise InputError(
+                    f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep one.'
+                )
+            entries[name] = entry
+        if measure == "count" and not np.nansum(values):
+            raise InputError(f"{table.place}: every count is 0. Fill in some, or delete the table.")
+        if measure != "ratio" and by == "item" and np.isnan(values).any() and "price" not in table:
+            blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
+            table.note(f"no {measure} is given for {blank}, which counts as 0.")
+        mixes.append(Mix(table.place, by, measure, entries))
+    return mixes
+
+
+def _as_fractions(table: Table, by: str, values: Array) -> Array:
+    column = table["share"]
+    marked = numbers(table, column).percent[column.codes]
+    bare = np.nansum(values[~marked])
+    in_percent = bare > 1 + ROUNDING and (bare > 2 or np.nanmax(values[~marked]) > 1)
+    values = np.where(marked | (not in_percent), values, values / 100)
+    total = np.nansum(values)
+    if abs(total - 1) <= ROUNDING + 1e-9:
+        if abs(total - 1) > 5e-5:
+            table.note(f"the shares add up to {total:.2%}, and were rescaled to 100%.")
+        return values / total
+    # Zeros alone withdraw items; channels and the like may be given in part.
+    if total > 1 or (by == "item" and total > 0):
+        raise InputError(
+            f"{table.place}: the shares add up to {total * 100:.4g}%, not 100%. Correct them. To "
+            "change some and let the rest adjust, give those a ratio instead (2 is twice as often)."
+        )
+    return values
+
+
+def _figures(table: Table, role: str | None, names: list[str], money: bool = False) -> Array:
+    if role is None or role not in table:
+        return np.full(len(table), np.nan)
+    column = table[role]
+    values = numbers(table, column, money=money).values
+    table.refuse(
+        values < 0,
+        lambda row: f'"{names[row]}" has a negative {column.header.lower()}, {column.text(row)}. '
+        "Make it 0 or more.",
+    )
+    return values
+
+
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

@@ -1,0 +1,255 @@
+"""Each line's net sales, from whichever columns of money a log has."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast.engine.baskets import ratio
+from forecast.model import Array, InputError
+from forecast.read.bill import SURE, Bill, agree, names_an_order
+from forecast.read.discounts import discounts, readings
+from forecast.read.roles import DISCOUNTS, plain
+
+SUMS = ("amount", "total", "gross", "order_total", "with_tax")
+
+
+@dataclass(frozen=True, eq=False)
+class Money:
+    gross: Array
+    net: Array
+
+
+def read_money(bill: Bill, item: Array, menu: Array, discount_twice: bool) -> Money:
+    """`item` numbers each line's item, and `menu` has each item's price or NaN."""
+    table = bill.table
+    lines: dict[str, Array] = {}
+    orders: dict[str, Array] = {}
+    for role in (role for role in SUMS if role in table):
+        values = bill.read(table[role]).values
+        if _is_the_orders(bill, role, values, item, menu):
+            table.findings.formats.append(f'"{table[role].header}" is the whole order\'s')
+            _refuse_blank(bill, role, np.where(bill.tickets.any(~np.isnan(values)), 0, np.nan))
+            sign = np.where(np.logical_and.reduceat(bill.refund, bill.tickets.first), -1, 0)
+            whole = bill.of_orders(values)
+            orders[role] = np.where(sign, -np.abs(whole), whole)
+        else:
+            lines[role] = bill.signed(values)
+    listed = _listed(bill, item, menu, lines, orders)
+    if not lines and listed is None:
+        if not orders:
+            listed = _from_menu(bill, menu[item])
+        else:
+            weights = _likely_prices(bill, item, menu, next(iter(orders.values())))[item]
+            lines = {role: bill.spread(o, weights * bill.quantity) for role, o in orders.items()}
+            orders = {}
+
+    gross = lines.get("gross", listed)
+    stated = next((role for role in ("amount", "total") if role in lines), None)
+    if stated is None and gross is None:
+        stated = next(iter(lines))
+    if stated:
+        return _from_net(bill, stated, lines[stated], gross, orders)
+
+    assert gross is not None
+    _refuse_blank(bill, next(r for r in ("gross", "unit_price", "price", "item") if r in table), gross)
+    totals = {**orders, **{role: bill.tickets.total(v) for role, v in lines.items()}}
+    totals.pop("gross", None)
+    proofs = _before_extras(bill, list(totals.values()), gross)
+    if any(role in table for role in DISCOUNTS):
+        return Money(gross, gross - discounts(bill, gross, proofs, discount_twice))
+    if not proofs:
+        return Money(gross, gross)
+    # With no column of discounts, a total below the lines' sum shows them; one above holds tax.
+    summed = bill.tickets.total(gross)
+    paid = proofs[0] if agree(proofs[0], summed, summed > 0) or "amount" in totals else proofs[-1]
+    short = np.where((paid > 0) & (summed - paid > 0.021), summed - paid, 0)
+    return Money(gross, gross - bill.spread(short, gross))
+
+
+def _from_net(
+    bill: Bill, role: str, net: Array, gross: Array | None, orders: dict[str, Array]
+) -> Money:
+    """The lines have a total, which is net unless another column proves otherwise."""
+    table, header = bill.table, bill.table[role].header
+    if gross is not None and not any(r in table for r in DISCOUNTS) and np.isnan(net).any():
+        net = np.where(np.isnan(net), gross, net)
+    _refuse_blank(bill, role, net)
+    if gross is not None and np.isnan(gross).any():
+        gross = np.where(np.isnan(gross), net, gross)
+    discounted = "discount" in table or "discount_rate" in table
+    doubted = role not in table.told
+
+    if "tax" in table or "fee" in table:
+        tax, fee = bill.extras("tax", net), bill.extras("fee", net)
+        extras = tax + fee if role in ("with_tax", "order_total") and gross is None else None
+        if gross is not None and doubted:
+            offs = [0, *(readings(bill, gross).values() if discounted else ())]
+            proven = (e for e in (tax + fee, tax, fee) for off in offs if agree(net - e, gross - off, e != 0))
+            extras = None if agree(net, gross - offs[-1], tax + fee != 0) else next(proven, None)
+        if extras is not None:
+            table.note(f'"{header}" includes tax or fees, which were taken off.')
+            net = net - extras
+    elif role == "with_tax":
+        table.note(f'"{header}" may include tax, and no column says how much.', warning=True)
+
+    if doubted and any(r in table for r in DISCOUNTS):
+        given = ~table.blank(*DISCOUNTS)
+        for column in table.every(*DISCOUNTS):
+            given &= np.nan_to_num(bill.read(column).values) != 0
+        proofs = _before_extras(bill, [v for r, v in orders.items() if r != "gross"], net)
+        summed, shown = bill.tickets.total(net), bill.tickets.total(given) > 0
+        before = role == "total" and gross is not None and agree(net, gross, given)
+        if proofs and not any(agree(summed, proof, shown) for proof in proofs):
+            before |= bool((proofs[-1] < summed - 0.021)[shown].all() and shown.any())
+        if before:
+            table.note(f'"{header}" is before discounts, as the other columns show.')
+            return Money(net, net - discounts(bill, net, proofs))
+    if gross is None and discounted:
+        options = readings(bill, net)
+        if next(iter(options)) == "discount_rate":
+            gross = ratio(net, 1 - ratio(options["discount_rate"], net), net)
+        else:
+            gross = net + next(iter(options.values()))
+    return Money(net if gross is None else np.where(net < 0, net, np.maximum(gross, net)), net)
+
+
+def _before_extras(bill: Bill, totals: list[Array], by: Array) -> list[Array]:
+    """What the orders' totals would leave as net sales: as they stand, less tax, less fees too."""
+    if not totals:
+        return []
+    tax, fee = (bill.tickets.total(bill.extras(role, by)) for role in ("tax", "fee"))
+    return [totals[0], totals[0] - tax, totals[0] - tax - fee]
+
+
+def _refuse_blank(bill: Bill, role: str, values: Array) -> None:
+    bill.table.refuse(
+        np.isnan(values) & ~bill.void,
+        lambda _: f'there is no money under "{bill.table[role].header}". '
+        "Fill it in, with 0 if the item was free, or delete the row.",
+    )
+
+
+def _is_the_orders(bill: Bill, role: str, values: Array, item: Array, menu: Array) -> bool:
+    table, column = bill.table, bill.table[role]
+    if bill.packed:
+        return column.header != table["item"].header
+    if role in table.told:
+        return role == "order_total"
+    times = bill.repeats(values, item + bill.quantity / 1024)
+    if times is None:
+        return False
+    if names_an_order(column):
+        return True
+    if np.isnan(values[bill.tickets.later]).any():  # on the first row only, or just missing?
+        return times >= SURE or (times > 0 and "total" in plain(column.header))
+    if not times:
+        return False
+    # The same figure on unlike lines: the order's total, unless the items cost the same.
+    shared = bill.tickets.any(bill.tickets.later) & ~bill.void
+    each = ratio(values, bill.quantity)
+    for role_of_price in ("unit_price", "price"):
+        if role_of_price in table:
+            price = bill.read(table[role_of_price]).values
+            if bill.repeats(price * bill.quantity, item) is None and bill.repeats(price, item) is None:
+                return True
+            return not (agree(each, price, shared) or agree(values, price, shared))
+    if agree(each, menu[item], shared):
+        return False
+    ticket = bill.tickets.on_lines(np.arange(len(bill.tickets.first)))
+    other = np.zeros(len(menu), np.int64)
+    other[item] = np.arange(len(item))
+    other[item[~shared]] = np.flatnonzero(~shared)
+    elsewhere = shared & (ticket[other[item]] != ticket)
+    if agree(each, each[other[item]], elsewhere):
+        return False
+    if times >= SURE or re.fullmatch("(sub)?total", plain(column.header)):
+        return True
+    if elsewhere.any() and (each < 1.25 * each[other[item]])[elsewhere].all():
+        return False
+    if agree(bill.tickets.on_lines(bill.tickets.total(menu[item] * bill.quantity)), values, shared):
+        return True
+    raise InputError(
+        f'{table.where(table.first(shared))}: "{column.header}" is the same on different lines of '
+        f"an order, so it could be each line's money or the order's total. Say which: "
+        f'--column "{"gross" if role == "gross" else "amount"}={column.header}" or '
+        f'--column "order_total={column.header}".'
+    )
+
+
+def _listed(
+    bill: Bill, item: Array, menu: Array, lines: dict[str, Array], orders: dict[str, Array]
+) -> Array | None:
+    """Each line's price × quantity, if the log has prices."""
+    table, quantity = bill.table, bill.quantity
+    if "unit_price" in table:
+        return bill.signed(bill.read(table["unit_price"]).values * quantity)
+    if "price" not in table:
+        return None
+    header, price = table["price"].header, bill.read(table["price"]).values
+    several = (quantity != 1) & (quantity > 0) & (np.abs(price) > 0) & ~bill.void
+    if not several.any():
+        return bill.signed(price)
+
+    def nearer(as_unit: Array, as_line: Array, known: Array, among: Array) -> bool | None:
+        among = among & (np.abs(known) > 0)
+        if not among.any():
+            return None
+        unit, line = (np.abs(np.abs(ratio(v, known)[among]) - 1) for v in (as_unit, as_line))
+        return bool(np.median(unit) < np.median(line)) if min(map(np.median, (unit, line))) < 0.35 else None
+
+    total, per_unit = bill.tickets.total, None
+    for known in lines.values():
+        per_unit = nearer(price * quantity, price, known, several) if per_unit is None else per_unit
+    for known in orders.values() if per_unit is None else ():
+        per_unit = nearer(total(price * quantity), total(price), known, total(several) > 0)
+    if per_unit is None:
+        per_unit = _ignores_quantity(item, np.abs(price), quantity)
+    if per_unit is None:
+        per_unit = nearer(price, ratio(price, quantity), menu[item], several)
+    if per_unit is None and lines:
+        return None
+    if per_unit is None:
+        raise InputError(
+            f'{table.where(table.first(several))}: "{header}" could be the price of one unit or '
+            f'of the whole line, and the file cannot say. Say which: --column "unit_price={header}"'
+            f' or --column "amount={header}".'
+        )
+    table.findings.formats.append(f'"{header}" is for {"one unit" if per_unit else "the line"}')
+    return bill.signed(price * quantity if per_unit else price)
+
+
+def _ignores_quantity(item: Array, price: Array, quantity: Array) -> bool | None:
+    """Whether an item's price stays put as its quantity grows, or grows with it, or neither."""
+    sold = (price > 0) & (quantity > 0)
+    item, x, y = item[sold], np.log(quantity[sold]), np.log(price[sold])
+    x -= ratio(np.bincount(item, x), np.bincount(item))[item]
+    if x @ x < 1e-9:
+        return None
+    slope = x @ y / (x @ x)
+    return True if slope < 0.35 else False if slope > 0.65 else None
+
+
+def _from_menu(bill: Bill, price: Array) -> Array:
+    table = bill.table
+    table.refuse(
+        np.isnan(price) & ~bill.void,
+        lambda row: f'"{table["item"].text(row)}" has no price: the log has no column of money, '
+        "and no menu beside it lists this item. Add it to a menu (columns item and price), or name "
+        'the money with --column "amount=HEADER".',
+    )
+    table.note("no column of money, so prices come from the menu and discounts are unknown.", True)
+    return bill.signed(price * bill.quantity)
+
+
+def _likely_prices(bill: Bill, item: Array, menu: Array, totals: Array) -> Array:
+    """Prices to share out orders' totals by: the menu's, else those that best explain the totals."""
+    unknown, counted = np.isnan(menu), bill.quantity * ~bill.void
+    units = np.bincount(item, counted, len(menu))
+    prices = np.where(unknown, np.abs(totals).sum() / max(units.sum(), 1), menu)
+    if (unknown & (units > 0)).any():
+        bill.table.note("only orders have money, so items not on a menu got their likely part of it.")
+        for _ in range(30):
+            shared = bill.spread(np.abs(totals), prices[item] * counted)
+            prices = np.where(unknown, ratio(np.bincount(item, shared, len(menu)), units), menu)
+    return prices

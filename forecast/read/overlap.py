@@ -1,0 +1,95 @@
+"""Exports that overlap hold the same orders twice."""
+
+import numpy as np
+import pandas as pd
+
+from forecast.model import DAY, Array, Note
+from forecast.names import counted, key
+from forecast.read.cells import Column
+from forecast.read.orders import Sales
+from forecast.read.tickets import Tickets
+
+REASON = "already in another file"
+
+
+def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
+    """An order is a duplicate if an earlier file has one with its id, time, outlet and lines."""
+    places = [origin.place for sales in tables for origin in sales.table.origins]
+    if len(places) < 2:
+        return tables, []
+    tickets = [Tickets.of(sales.ticket) for sales in tables]
+    ids = Column.of_chunks("", [_ids(s, t).chunk() for s, t in zip(tables, tickets, strict=True)])
+    offsets = np.cumsum([0, *(len(sales.table.origins) for sales in tables)])
+    orders = pd.concat(map(_describe, tables, tickets, offsets), ignore_index=True)
+    orders["numbered"] = ~ids.blank
+    orders["stamp"] = _mix(orders["stamp"].to_numpy(), ids.codes)
+    orders = orders[orders["stamp"].duplicated(keep=False)].sort_values("file", kind="stable")
+    whole = _mix(orders["stamp"].to_numpy(), orders["lines"].to_numpy())
+    # The same row twice in one file is two sales, and needs two in the other file to match.
+    orders["whole"] = _mix(whole, orders.groupby([orders["file"], whole]).cumcount().to_numpy())
+    orders["earlier"] = orders.groupby("whole")["file"].transform("first")
+
+    twice = np.zeros(len(ids.codes), bool)
+    notes = []
+    stamps = {file: own["stamp"].value_counts() for file, own in orders.groupby("file")}
+    matches = orders[orders["file"] != orders["earlier"]]
+    for (file, earlier), same in matches.groupby(["file", "earlier"]):
+        timed, dated, numbered = same[["timed", "dated", "numbered"]].any()
+        # Without times of day, two outlets' bills can match by chance, but not most of them.
+        if not timed:
+            common = stamps[file].index.intersection(stamps[earlier].index)
+            possible = np.minimum(stamps[file][common], stamps[earlier][common]).sum()
+            if len(same) < possible * (0.5 if numbered else 1):
+                continue
+        if dated or numbered:
+            twice[same.index] = True
+        else:
+            text = (
+                f"{places[file]} repeats {counted(len(same), 'row')} of {places[earlier]}. With no "
+                "order numbers or dates, both count. If one is a copy, delete it."
+            )
+            notes.append(Note(text, warning=True))
+    changed = orders[~twice[orders.index] & orders["timed"] & orders["numbered"]]
+    if count := int(changed.drop_duplicates(["stamp", "file"])["stamp"].duplicated().sum()):
+        text = f"{counted(count, 'order')} had the number and time of one in another file, but "
+        notes.append(Note(text + "other lines. Both count.", warning=True))
+    parts = np.split(twice, np.cumsum([len(t.first) for t in tickets])[:-1])
+    pairs = zip(tables, tickets, parts, strict=True)
+    return [sales.leave_out(t.on_lines(part), REASON) for sales, t, part in pairs], notes
+
+
+def _ids(sales: Sales, tickets: Tickets) -> Column:
+    if "order_id" in sales.table:
+        return sales.table["order_id"].take(tickets.first)
+    return Column.of_texts("", [""], np.zeros(len(tickets.first), np.int32))
+
+
+def _describe(sales: Sales, tickets: Tickets, first_file: int) -> pd.DataFrame:
+    table, first = sales.table, tickets.first
+    seconds = np.zeros(len(first), np.int64) if sales.seconds is None else sales.seconds[first]
+    if sales.seconds is not None:
+        seconds = np.minimum.reduceat(sales.seconds, first)
+    # Excel drops the seconds when it saves a CSV, so with an id the minute is enough.
+    stamp = pd.util.hash_array(seconds // 60 if "order_id" in table else seconds)
+    for column in table.every("outlet"):
+        stamp = _mix(stamp, _names(column)[column.codes[first]])
+    lines = _names(table["item"])[table["item"].codes]
+    for figures in (sales.units, sales.net):
+        lines = _mix(lines, np.rint(figures * 100).astype(np.int64))
+    return pd.DataFrame(
+        {
+            "file": table.origin(first) + first_file,
+            "stamp": stamp,
+            "lines": tickets.total(lines),
+            "dated": sales.seconds is not None,
+            "timed": seconds % DAY != 0,
+        }
+    )
+
+
+def _names(column: Column) -> Array:
+    return pd.util.hash_array(np.array([key(name) for name in column.values.to_pylist()], object))
+
+
+def _mix(hashes: Array, values: Array) -> Array:
+    return pd.util.hash_array(hashes * np.uint64(31) + values.astype(np.uint64))

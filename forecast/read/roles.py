@@ -1,0 +1,195 @@
+"""What each column is for, judged by its header."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from forecast.names import squash
+
+NUMBER = "(no|number|num|nr|ref|reference|code)"
+BILL = "(invoice|inv|bill|receipt|order|transaction|trans|txn|ticket|check|basket)"
+THING = "(item|lineitem|product|menuitem|dish|food|article|drink)"
+SUM = "(amount|amt|value|total|sales?|revenue)"
+PLACE = "(outlet|store|branch|location|shop|restaurant|site|venue)"
+
+# Each role's headers as `plain` spells them, best first.
+ROLES: dict[str, tuple[str, ...]] = {
+    "order_id": (
+        "orderid",
+        f"(sales)?order{NUMBER}",
+        f"(invoice|inv|bill|receipt)(id|{NUMBER})",
+        f"({BILL}|sales?|cart)(id|{NUMBER})",
+        f"{BILL}|pedido|commande|bestellung|bestellnummer",
+    ),
+    "item": (
+        f"{THING}(name|title)|name(of)?{THING}|itemsinorder",
+        f"{THING}s?|artikel|produkt|producto|produit|articulo|produto",
+        f"{THING}(description|desc|details?|sold|ordered)|orderitems?",
+        "description|particulars",
+    ),
+    "name": ("name",),  # an item on a menu, but as likely a person in a log
+    "variant": ("pricepointname|(item|product)?(variation|variant)(name|title)?",),
+    "modifier": ("modifiers?(name)?",),
+    "quantity": (
+        f"{THING}?(quantity|qty|qnty)(sold|ordered)?|(units|items)sold|cantidad|menge|quantite",
+        "(?!.*(refund|return|void|stock|cancel|total|pct|hand|free|pack)).*(quantity|qty)",
+        "units|count|pcs|pieces|nos|sold|numbersold|anzahl|qte|(no|number)of(units|items)",
+        "total(quantity|qty|units)(sold)?",
+    ),
+    "amount": (f"{THING}?(total|line)?net({SUM}|price|salesamount)?|{SUM}net|taxable{SUM}",),
+    "total": (
+        f"(line|{THING})(total|amount|amt|value|sales|revenue)(price|amount)?",
+        f"(sales?|total)?{SUM}|totalprice|extendedprice|money|takings|turnover"
+        "|importe|betrag|montant|umsatz",
+    ),
+    "gross": (
+        "productsales",
+        f"(total|line)?gross({SUM}|price)?|{SUM}gross|(line|{THING})subtotal",
+        f"{BILL}?subtotal",
+    ),
+    "unit_price": (
+        f"unit(selling|sale)?(price|rate)|(price|rate)(per(unit|item)|each|unit)|{THING}?rate|each"
+        "|(avg|average)(item)?price|einzelpreis|prixunitaire|preciounitario",
+    ),
+    "price": (
+        f"{THING}?(selling|sales?|menu|new)?price|precio|preis|prix|preco",
+        "(list|retail|base)price|mrp",
+    ),
+    "order_total": (f"{BILL}(total|amount|amt|value)(amount)?|total{BILL}(amount|value)?",),
+    "with_tax": (
+        f"({SUM}|price)(incl?|including|with|after)(tax|vat|gst)|(grand|final)(total|amount)"
+        "|(total|amount)(collected|paid)|paid(amount)?",
+    ),
+    "discount": (f"(total|line|{THING})?(discounts?|disc|discnt)(amount|amt|value|given)?",),
+    "discount_rate": ("(discounts?|disc)(pct|percent|percentage|rate)|pct(discount|disc|off)",),
+    "order_discount": (f"{BILL}(level)?discounts?(amount|amt)?",),
+    "refund": ("(total)?refund(s|ed)?(amount|amt)?|amountrefunded",),
+    "tax": (
+        f"(total|sales|{THING}|{BILL})?(tax|taxes|vat|gst)(amount|amt|total|[0-9]+pct)?",
+        "(cgst|sgst|igst)(amount|amt)?",
+    ),
+    "fee": (
+        "(tips?|gratuity|shipping)(amount)?"
+        "|(delivery|packaging|packing|container|service|shipping)(fees?|charges?)",
+    ),
+    "timestamp": (
+        f"({BILL}|sales?)?(timestamp|datetime|dateandtime)",
+        f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)|fecha|datum",
+        "(order)?(created|placed|ordered|sold|opened)(at|on|date|time)?",
+        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due)).*(date|datetime|timestamp)",
+    ),
+    "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)|hora|heure|uhrzeit",),
+    "outlet": (
+        f"{PLACE}(name)?|storelocation|filiale|tienda",
+        f"{PLACE}(id|{NUMBER})",
+        "(vending)?machine(name|id)?",
+    ),
+    "channel": (
+        "(sales|order)?channel|diningoption",
+        "(order|service|fulfil+ment)(type|mode)|ordersource|platform",
+    ),
+    "platform": (),
+    "category": (f"({THING}|sales|menu)?category(name)?", "menugroup|itemgroup|department"),
+    "status": (f"({BILL}|{THING}|sale|line|payment|financial|delivery)?status|orderstate",),
+    "type": (f"({BILL}|event|sale|line|entry|itemization)?type",),
+    "void": ("(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",),
+    "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),
+    "currency": ("currency(code)?",),
+    "cost": (f"(unit|{THING})?cost(price|perunit)?|cogs",),
+    "daypart": ("daypart|mealperiod|meal",),
+    "share": (
+        f"({THING}|order|target|mix)?(share|probability|probabilities|prob|proportion|mix)(pct)?"
+        "(of(orders|items|units)(sold)?)?|p|pct|percent|percentage",
+    ),
+    "count": ("counts?|answers|responses|respondents|votes|orders|n",),
+    "ratio": ("ratio|multiplier|factor",),
+    "city": ("city(name)?|town",),
+    "setting": ("settings?|parameter|assumption|key|input|name",),
+    "value": ("value|estimate|base",),
+    "low": ("low|min|minimum",),
+    "high": ("high|max|maximum",),
+    "alias": ("alias|aliases|spelling",),
+    "role": ("role",),
+    "header": ("header|column",),
+}
+
+LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
+MONEY = (*LINE_MONEY, "order_total", "with_tax")
+DISCOUNTS = ("discount", "discount_rate", "order_discount")
+MEASURES = ("share", "count", "ratio")
+SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
+
+PEOPLE = re.compile(
+    "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
+    "|lastname|surname|fullname|server|waiter|waitress|cashier|staff|employee|barista|driver|rider"
+    "|operator|manager|clerk|agent|seller|salesm[ae]n|salesrep|by$|phone|mobile|^tel|email|address"
+    "|street|postcode|zip|billing|^shipping.|tabname|card|salary|wage|birth|kunde|cliente"
+)
+
+_CURRENCY_WORD = re.compile(r"\b(in )?(inr|rs|usd|eur|gbp|aed|aud|cad|sgd|npr|bdt|chf)\b")
+
+
+@cache
+def plain(header: str) -> str:
+    """ "Order #" is "orderno", and "Unit Price (₹)" is "unitprice"."""
+    text = unicodedata.normalize("NFKD", header[:200]).casefold().replace("_", " ")
+    text = _CURRENCY_WORD.sub("", text).replace("#", "no").replace("%", "pct")
+    text = re.sub(r"\b(excl?|excluding|before|without)\W+(tax|vat|gst)\b", "", text)
+    return "".join(filter(str.isalnum, squash(text)))
+
+
+@cache
+def _ranks(header: str, patterns: tuple[str, ...]) -> int | None:
+    # A remark in brackets may be passed over, unless it changes the meaning as "(%)" does.
+    bare = re.sub(r"[(\[](?![^)\]]*(%|inc))[^)\]]*[)\]]", "", header[:200], flags=re.I)
+    for spelling, penalty in ((plain(header), 0), (plain(bare), len(patterns))):
+        for rank, pattern in enumerate(patterns):
+            if re.fullmatch(pattern, spelling):
+                return rank + penalty
+    return None
+
+
+def candidates(
+    headers: Sequence[str], roles: Mapping[str, tuple[str, ...]] = ROLES
+) -> dict[str, list[tuple[int, int]]]:
+    """For each role that some header could fill, (rank, column), best first."""
+    fitting = {
+        role: sorted(
+            (rank, column)
+            for column, header in enumerate(headers)
+            if header and (rank := _ranks(header, patterns)) is not None
+        )
+        for role, patterns in roles.items()
+    }
+    return {role: columns for role, columns in fitting.items() if columns}
+
+
+def is_personal(header: str) -> bool:
+    return bool(PEOPLE.search(plain(header)))
+
+
+def find_header(head: Sequence[Sequence[str]], told: Sequence[str] = ()) -> tuple[int, int]:
+    """The row that best names the columns, and how well it does.
+
+    Titles come before the header and figures after it, so the search ends a few rows into the
+    figures. A row that holds figures is a title such as "Date:, 1 April" or a sale, not a header.
+    """
+    wanted = {plain(header) for header in told}
+    widest = max((sum(map(bool, row)) for row in head), default=0)
+    best, best_score, figures = 0, -1, 0
+    for number, row in enumerate(head):
+        cells = {cell for cell in row if cell}
+        numeric = sum(bool(re.match(r"\W{0,2}\d", cell)) for cell in cells)
+        words = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
+        roles = candidates(words)
+        known = {column for columns in roles.values() for _, column in columns}
+        score = 2 * len(known) + 4 * sum(plain(word) in wanted for word in words)
+        score += 2 * ("item" in roles) + 3 * (len(cells) > 0.6 * widest and not numeric)
+        score = max(score - 2 * numeric, 0)
+        if cells and score > best_score:
+            best, best_score, figures = number, score, 0
+        figures += bool(numeric) and len(cells) > 0.6 * widest
+        if figures >= 3 and best_score >= 7:
+            break
+    return best, best_score

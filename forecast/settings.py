@@ -1,0 +1,72 @@
+"""The settings that a plan may hold."""
+
+from dataclasses import dataclass
+from math import inf
+
+from forecast.model import InputError, Setting
+
+DAYPARTS = {"breakfast": 4, "lunch": 11, "afternoon": 15, "dinner": 18, "late": 22}  # from, o'clock
+
+
+@dataclass(frozen=True)
+class Rule:
+    label: str
+    meaning: str
+    default: float | None = None
+    least: float = 0
+    most: float = inf
+    percent: bool = False
+
+
+SETTINGS = {
+    "items_per_order": Rule(
+        "Items per order", "Items on an average bill. Blank: it follows the mix.", None, 0.01, 10_000
+    ),
+    "orders_per_day": Rule("Orders per day", "For one outlet, once it has ramped up.", None, 0, 1e7),
+    "outlets": Rule("Outlets", "How many will open. Blank: 1.", 1, 1, 1e6),
+    "days_per_month": Rule("Days per month", "Trading days in a month. Blank: 30.", 30, 1, 31),
+    "ramp_up_months": Rule("Ramp-up months", "Months below full volume. Blank: none.", 0, 0, 60),
+    "ramp_up_start": Rule(
+        "First month's volume", "Month 1's share of full volume. Blank: 50%.", 0.5, 0, 1, True
+    ),
+    "fixed_costs": Rule("Fixed costs", "Rent, wages and the like, for one outlet and one month."),
+    "opening_cost": Rule("Opening cost", "Spent once, for each outlet."),
+    "food_cost": Rule(
+        "Food cost", "A percentage of net sales, for items with no cost on the menu.", None, 0, 1, True
+    ),
+    "commission": Rule(
+        "Commission", "A percentage of net sales, on channels with no rate of their own.", 0, 0, 1, True
+    ),
+    "elasticity": Rule(
+        "Price elasticity", "-0.5: a 10% price rise loses about 5% of units. Blank: none.", 0, -10, 10
+    ),
+    "allowance": Rule(
+        "Allowance", "How far a place may differ, as in 15%. Blank: worked out.", None, 0, 1, True
+    ),
+    **{
+        f"{part}_from": Rule(f"Start of {part}", f"The hour at which {part} starts.", hour, 0, 24)
+        for part, hour in DAYPARTS.items()
+    },
+}
+
+
+def rule(name: str) -> Rule:
+    """commission_delivery and the like follow the rule for commission."""
+    return SETTINGS["commission" if name.startswith("commission_") else name]
+
+
+def checked(name: str, setting: Setting) -> Setting:
+    limits = rule(name)
+    if not setting.low <= setting.value <= setting.high and setting.value == setting.value:
+        raise InputError(f"{setting.where}: {name} needs low ≤ value ≤ high. Correct one of them.")
+    if not limits.least <= setting.low <= setting.high <= min(limits.most, 1e15):
+        span = f"between {limits.least:g} and {limits.most:,.0f}"
+        span = "0 or more" if limits.most == inf else "between 0% and 100%" if limits.percent else span
+        raise InputError(f"{setting.where}: {name} must be {span}.")
+    return setting
+
+
+def setting(plan: dict[str, Setting], name: str) -> Setting | None:
+    """The plan's setting, else its default, if it has one."""
+    default = rule(name).default
+    return plan.get(name) or (None if default is None else Setting.certain(default))
