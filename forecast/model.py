@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
 DAY = 86_400
 DAY_ENDS = 4 * 3600  # a sale at 2 a.m. belongs to the evening before
 
@@ -73,6 +74,7 @@ class Log:
     time: Array | None = None  # for each ticket, local seconds since 1970
     outlet: Labels | None = None
     channel: Labels | None = None
+    sequence: Array | None = None  # for each ticket of an undated log, its number's rank
     date_doubt: str = ""  # the question to ask before relying on the order of the days
     simulated: bool = False
 
@@ -100,6 +102,10 @@ class Log:
     def net_sales(self) -> float:
         return float(self.net.sum())
 
+    @cached_property
+    def period(self) -> tuple[date, date] | None:
+        return None if self.time is None else (as_date(self.time.min()), as_date(self.time.max()))
+
     def take(self, tickets: Array) -> "Log":
         """The tickets where the mask is true."""
         lines = self.on_lines(tickets)
@@ -115,6 +121,7 @@ class Log:
             gross=self.gross[lines],
             net=self.net[lines],
             time=None if self.time is None else self.time[tickets],
+            sequence=None if self.sequence is None else self.sequence[tickets],
             outlet=self.outlet and self.outlet.take(tickets),
             channel=self.channel and self.channel.take(tickets),
         )
@@ -155,7 +162,7 @@ class Mix:
 
     place: str
     by: str  # item, category, channel or daypart
-    measure: str  # share (as a fraction), count or ratio
+    measure: str  # share (as a fraction), count, ratio or new_share
     entries: dict[str, Entry]
 
 
@@ -171,6 +178,15 @@ class Setting:
     @classmethod
     def certain(cls, value: float, where: str = "") -> "Setting":
         return cls(value, value, value, where)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An estimate with its 90% range."""
+
+    estimate: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -242,4 +258,10 @@ class City:
     notes: tuple[Note, ...] = ()
     files: tuple[Path, ...] = ()
     headers: frozenset[str] = frozenset()  # of all its tables
+    said: tuple[tuple[str, str], ...] = ()  # the user's word on its columns: (role, header)
+    columns_file: Path | None = None  # where that is saved
     example: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.name[:1].upper() + self.name[1:]

@@ -5,11 +5,18 @@ import unicodedata
 from collections.abc import Iterable
 
 NO_NAME = "(no name)"
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def key(name: str) -> str:
     """The form in which two names are equal: letter case and stray spaces do not count."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("’", "'").split()).casefold()
+    name = unicodedata.normalize("NFKC", printable(name)).replace("’", "'")
+    return " ".join(name.split()).casefold()
+
+
+def printable(text: str) -> str:
+    """Without the characters that would steer a terminal or break a workbook."""
+    return CONTROL.sub(" ", text)
 
 
 def squash(name: str) -> str:

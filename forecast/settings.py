@@ -20,9 +20,15 @@ class Rule:
 
 SETTINGS = {
     "items_per_order": Rule(
-        "Items per order", "Items on an average bill. Blank: it follows the mix.", None, 0.01, 10_000
+        "Items per order",
+        "Items on an average bill. Blank: it follows the mix.",
+        None,
+        0.01,
+        10_000,
     ),
-    "orders_per_day": Rule("Orders per day", "For one outlet, once it has ramped up.", None, 0, 1e7),
+    "orders_per_day": Rule(
+        "Orders per day", "For one outlet, once it has ramped up.", None, 0, 1e7
+    ),
     "outlets": Rule("Outlets", "How many will open. Blank: 1.", 1, 1, 1e6),
     "days_per_month": Rule("Days per month", "Trading days in a month. Blank: 30.", 30, 1, 31),
     "ramp_up_months": Rule("Ramp-up months", "Months below full volume. Blank: none.", 0, 0, 60),
@@ -32,13 +38,27 @@ SETTINGS = {
     "fixed_costs": Rule("Fixed costs", "Rent, wages and the like, for one outlet and one month."),
     "opening_cost": Rule("Opening cost", "Spent once, for each outlet."),
     "food_cost": Rule(
-        "Food cost", "A percentage of net sales, for items with no cost on the menu.", None, 0, 1, True
+        "Food cost",
+        "A percentage of net sales, for items with no cost on the menu.",
+        None,
+        0,
+        1,
+        True,
     ),
     "commission": Rule(
-        "Commission", "A percentage of net sales, on channels with no rate of their own.", 0, 0, 1, True
+        "Commission",
+        "A percentage of net sales, on channels with no rate of their own.",
+        0,
+        0,
+        1,
+        True,
     ),
     "elasticity": Rule(
-        "Price elasticity", "-0.5: a 10% price rise loses about 5% of units. Blank: none.", 0, -10, 10
+        "Price elasticity",
+        "-0.5: a 10% price rise loses about 5% of units. Blank: none.",
+        0,
+        -10,
+        10,
     ),
     "allowance": Rule(
         "Allowance", "How far a place may differ, as in 15%. Blank: worked out.", None, 0, 1, True
@@ -61,7 +81,9 @@ def checked(name: str, setting: Setting) -> Setting:
         raise InputError(f"{setting.where}: {name} needs low ≤ value ≤ high. Correct one of them.")
     if not limits.least <= setting.low <= setting.high <= min(limits.most, 1e15):
         span = f"between {limits.least:g} and {limits.most:,.0f}"
-        span = "0 or more" if limits.most == inf else "between 0% and 100%" if limits.percent else span
+        span = (
+            "0 or more" if limits.most == inf else "between 0% and 100%" if limits.percent else span
+        )
         raise InputError(f"{setting.where}: {name} must be {span}.")
     return setting
 

@@ -28,36 +28,39 @@ class Correction:
     slopes: Array
     least: float
     most: float
-    errors: Array  # each outlet's, corrected without it
+    left_out: Array  # for each outlet's trial, the correction as learned without that outlet
 
     def at(self, departures: Array) -> Array:
         return np.clip(departures @ self.slopes, self.least, self.most)
 
 
 class Ridge:
-    """Ridge regressions on one set of departures, with the penalty chosen by leave-one-out."""
+    """Ridge regressions on the outlets' departures, with the penalty chosen by leave-one-out.
 
-    def __init__(self, departures: Array) -> None:
+    `trials` has a second departure for each outlet, at which its correction is tried.
+    """
+
+    def __init__(self, departures: Array, trials: Array) -> None:
         self.departures = departures
         spectrum, self.axes = np.linalg.eigh(departures @ departures.T)
-        scale = max(spectrum.mean(), 1e-12)
+        scale = max(spectrum.sum() / max(len(spectrum), 1), 1e-12)
         self.shrink = 1 / (np.maximum(spectrum, 0) + PENALTIES[:, None] * scale)
         self.diagonal = self.shrink @ self.axes.T**2
+        self.trials = trials @ departures.T
+        self.own_pull = self.shrink @ (self.trials @ self.axes * self.axes).T
 
     def learn(self, *parts: Array) -> Correction:
         """The parts of the error (order size, money per unit) each get their own penalty."""
         errors = np.sum(parts, axis=0)
-        if len(errors) < TO_CORRECT:
-            return Correction(np.zeros(self.departures.shape[1]), 0, 0, errors)
-        pull, left = np.zeros(len(errors)), np.zeros(len(errors))
-        for part in parts:
+        pull, tried = np.zeros((2, len(errors)))
+        for part in parts if len(errors) >= TO_CORRECT else ():
             pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
-            left_out = pulls / self.diagonal
-            best = np.argmin((left_out**2).mean(axis=1))
-            pull, left = pull + pulls[best], left + left_out[best]
-        least, most = min(errors.min(), 0), max(errors.max(), 0)
-        left = errors - np.clip(errors - left, least, most)
-        return Correction(self.departures.T @ pull, least, most, left)
+            missed = pulls / self.diagonal
+            best = np.argmin((missed**2).mean(axis=1))
+            pull += pulls[best]
+            tried += self.trials @ pulls[best] - self.own_pull[best] * missed[best]
+        least, most = errors.min(initial=0), errors.max(initial=0)
+        return Correction(self.departures.T @ pull, least, most, np.clip(tried, least, most))
 
 
 def measured_allowance(errors: Array, rule_of_thumb: float) -> float:

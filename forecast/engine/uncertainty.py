@@ -38,11 +38,14 @@ def count_variance(shares: Array, usual: Array, slopes: Array, answers: float) -
     return float(likely @ (slopes - likely @ slopes) ** 2 / answers)
 
 
-def rule_of_thumb(baskets: Baskets, size_given: bool) -> float:
-    """How far one place differs from another: a 90% half-width on the log scale."""
+def rule_of_thumb(baskets: Baskets) -> tuple[float, float]:
+    """How far one place differs from another, as 90% half-widths on the log scale.
+
+    The first is from the mix alone, and the second with items per order given.
+    """
     price = np.std(baskets.values - baskets.units @ baskets.paid) / baskets.values.mean()
-    size = 0 if size_given else baskets.sizes.std() / baskets.sizes.mean()
-    return float(np.sqrt(0.08**2 + (0.6 * price) ** 2 + (0.3 * size) ** 2))
+    given = float(np.hypot(0.08, 0.6 * price))
+    return float(np.hypot(given, 0.3 * baskets.sizes.std() / baskets.sizes.mean())), given
 
 
 def normal_draws(rng: np.random.Generator) -> Array:

@@ -83,7 +83,7 @@ class Column:
     def matches(self, pattern: str) -> Array:
         return self.rows_with(found(self.values, pattern))
 
-    def text(self, row: int) -> str:
+    def text(self, row: int | np.integer) -> str:
         return str(self.values[int(self.codes[row])].as_py())
 
     def texts(self) -> list[str]:
@@ -178,10 +178,10 @@ class Table:
         more = len(self.origins) - 1
         return self.origins[0].place + (f" and {more:,} more like it" if more else "")
 
-    def origin(self, rows: Array | int | slice) -> Array:
+    def origin(self, rows: Array | int | np.integer | slice) -> Array:
         return np.searchsorted([o.start for o in self.origins], self.rows[rows], "right") - 1
 
-    def where(self, row: int) -> str:
+    def where(self, row: int | np.integer) -> str:
         origin = self.origins[int(self.origin(row))]
         return f"{origin.place}, row {self.rows[row] - origin.start + origin.first_row}"
 

@@ -25,7 +25,17 @@ from forecast.read.tables import Layout, lay_out, load, one_column_each, words
 
 ROLES_SHOWN = {
     "menu": ("item", "variant", *MONEY, "category", "cost", "city"),
-    "mix": ("item", "variant", "category", "channel", "daypart", *MEASURES, "quantity", *MONEY, "city"),
+    "mix": (
+        "item",
+        "variant",
+        "category",
+        "channel",
+        "daypart",
+        *MEASURES,
+        "quantity",
+        *MONEY,
+        "city",
+    ),
     "plan": ("setting", "value", "low", "high", "city"),
     "aliases": SETTINGS_ROLES["aliases"],
 }
@@ -72,7 +82,9 @@ class _Reader:
         self.hints = self.hints.over(saved_hints([*self.shared, *sheets]))
         layouts = [lay_out(sheet, self.hints, at.name) for sheet in (*sheets, *self.shared)]
         for layout in filter(is_our_output, layouts):
-            self.notes.append(Note(f"{layout.sheet.place} was not applied: it lists left-out rows."))
+            self.notes.append(
+                Note(f"{layout.sheet.place} was not applied: it lists left-out rows.")
+            )
         kinds = {layout: settings_kind(layout) for layout in layouts if not is_our_output(layout)}
         for layout, kind in kinds.items():
             if kind in ("aliases", "plan"):
@@ -86,25 +98,32 @@ class _Reader:
             together = (layout.headers, layout.sheet.typed, layout.sheet.separator)
             groups.setdefault(together if alike else layout, []).append(layout)
         # Menus come first: a log may need their prices.
-        ordered = sorted(groups.values(), key=lambda g: (not g[0].named, g[0].has("order_id", "timestamp")))
+        ordered = sorted(
+            groups.values(), key=lambda g: (not g[0].named, g[0].has("order_id", "timestamp"))
+        )
         logs = [log for group in ordered for log in self._read_group(group)]
         return self._city(logs, {header for layout in layouts for header in layout.headers})
 
     def _table(self, layouts: Sequence[Layout]) -> tuple[Table, int]:
         table = load(layouts, self.hints)
+        # In a log a blank is caught later, unless a whole column of figures is blank.
+        lost = any(layouts[0].has(r) and r not in table for r in ("amount", "total", "quantity"))
+        for layout in layouts if lost or not layouts[0].has("order_id", "timestamp") else ():
+            if cell := layout.sheet.unsaved_formula():
+                raise InputError(
+                    f"{layout.sheet.place}: the formula in {cell} has never been calculated. "
+                    "Open the workbook in Excel or LibreOffice, and save it."
+                )
         return one_column_each(without_clutter(table)), len(table)
 
     def _for_this_city(self, table: Table, layout: Layout) -> Table:
         """A table may hold several cities, as a column of their names. A blank is every city."""
-        if cell := layout.sheet.unsaved_formula():
-            raise InputError(
-                f"{table.place}: the formula in {cell} has never been calculated. "
-                "Open the workbook in Excel or LibreOffice, and save it."
-            )
         if "city" not in table:
             return table
         cities = table["city"]
-        ours = [words(name) in ([], words(self.location.name)) for name in cities.values.to_pylist()]
+        ours = [
+            words(name) in ([], words(self.location.name)) for name in cities.values.to_pylist()
+        ]
         rows = cities.rows_with(np.array(ours))
         if rows.any() or layout.sheet in self.shared:
             return table.leave_out(~rows, "another city")
@@ -139,11 +158,14 @@ class _Reader:
         if shared and not layout.has(*MONEY, *MEASURES, "quantity", "cost"):
             return []  # its columns are other cities'
         table, rows = self._table(layouts)
+        said = table.every(*MEASURES, *MONEY, "quantity", "cost")
+        if layout.named == "mix" and layout.has(*MEASURES) and not said:
+            return []  # left blank, as `init` writes the optional sheets
         menu = join_menus(self.common_items) | join_menus(self.menu_items)
         table, by = classify(table, layout, bool(menu)) if len(table) else (table, "")
         if not len(table) and layout.has("order_id", "timestamp") and layout.has("item", *MONEY):
             self.notes.append(Note(f"{table.place} is empty: it has a header, but no orders."))
-        elif not by and not (layout.named and layout.has(*MEASURES)):
+        elif not by:
             text = "it has neither money nor quantities of items"
             self.notes.append(Note(f"{table.place} was not applied: {text}."))
         elif by == "log":
@@ -151,7 +173,9 @@ class _Reader:
         elif by and len(table := self._for_this_city(table, layout)):
             if by == "item":
                 common = shared and not layout.by_city and "city" not in table
-                (self.common_items if common else self.menu_items).extend(read_menu(table, self.aliases))
+                (self.common_items if common else self.menu_items).extend(
+                    read_menu(table, self.aliases)
+                )
             mixes = read_mixes(table, by, self.aliases)
             self.mixes += mixes
             if mixes:
@@ -188,12 +212,19 @@ class _Reader:
             notes=tuple(dict.fromkeys([*self.notes, *notes])),
             files=(*self.location.files, *self.location.shared),
             headers=frozenset(headers),
+            said=tuple(self.hints.pairs()),
+            columns_file=self.location.home,
             example=self.location.example,
         )
 
 
 def _reading(
-    table: Table, layout: Layout, kind: str, read: int, used: int | None = None, sales: Sales | None = None
+    table: Table,
+    layout: Layout,
+    kind: str,
+    read: int,
+    used: int | None = None,
+    sales: Sales | None = None,
 ) -> Reading:
     roles = ROLES_SHOWN.get(kind) or [role for role in table.columns if role not in NOT_IN_LOGS]
     seconds = sales.seconds if sales and len(table) else None

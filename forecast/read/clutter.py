@@ -49,7 +49,9 @@ def without_totals(table: Table, by: str) -> Table:
         total |= table["order_id"].matches(IS_TOTAL)
     if anchors:  # "Total Recall" has an order or a date, as every other dish does
         total |= maybe & table.blank(anchors[0]) & (table.blank(anchors[0]).mean() < 0.5)
-    groups = {key(text) for column in table.every("category", "outlet") for text in column.distinct()}
+    groups = {
+        key(text) for column in table.every("category", "outlet") for text in column.distinct()
+    }
     for row in np.flatnonzero(maybe & unanchored):
         total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
 
@@ -59,15 +61,19 @@ def without_totals(table: Table, by: str) -> Table:
         total |= _sums_of_others(np.where(total | remark, 0, np.nan_to_num(values)), unsure, total)
         table.refuse(
             unsure & ~total & name.blank & bool(anchors),
-            lambda _: "this row has figures but no item, order or date, and is not the sum of "
-            'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.',
+            lambda _: (
+                "this row has figures but no item, order or date, and is not the sum of "
+                'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.'
+            ),
         )
     remark &= ~total
     return table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
 
 
 def _summed(table: Table) -> str:
-    return next(r for r in ("amount", "total", "gross", *MEASURES, "quantity", *MONEY) if r in table)
+    return next(
+        r for r in ("amount", "total", "gross", *MEASURES, "quantity", *MONEY) if r in table
+    )
 
 
 def _sums_of_others(values: Array, unsure: Array, total: Array) -> Array:
@@ -78,7 +84,9 @@ def _sums_of_others(values: Array, unsure: Array, total: Array) -> Array:
     rows = edges[1:-1]
     sums = np.zeros(len(values), bool)
     for candidate in (runs[:-1], runs[1:], running[-1]):
-        sums[rows] |= np.isclose(values[rows], candidate, atol=0.011, rtol=1e-6) & (values[rows] != 0)
+        sums[rows] |= np.isclose(values[rows], candidate, atol=0.011, rtol=1e-6) & (
+            values[rows] != 0
+        )
     return sums & unsure
 
 

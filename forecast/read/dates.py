@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.model import DAY, Array, as_date
-from forecast.read.cells import Column, Table, found
+from forecast.read.cells import Table, found
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 HOUR = r"^(?P<date>.*?)(?:^|[\sT,_-]+)(?P<hour>[0-9]{1,2})$"
@@ -24,13 +24,13 @@ UNREAD, NO_DATE = -(10**6), -(10**6) - 1
 
 @dataclass(frozen=True, eq=False)
 class Stamps:
-    seconds: Array  # for each of the column's distinct texts
+    seconds: Array  # each row's local time
     timed: bool
     doubt: str = ""
 
 
 def timestamps(table: Table, month_first: bool) -> Stamps | None:
-    """Each row's local time. The table's dates have no blanks."""
+    """The table's dates have no blanks."""
     if "timestamp" not in table:
         return None
     column = table["timestamp"]
@@ -42,9 +42,11 @@ def timestamps(table: Table, month_first: bool) -> Stamps | None:
         table.note(f'"{column.header}" has times but no dates, so it was not applied.')
         return None
     table.refuse(
-        column.rows_with(((readings <= UNREAD).all(axis=1)[which] | (clock < 0)) & column.used),
-        lambda row: f'"{column.text(row)[:40]}" under "{column.header}" is not a date. '
-        "Write it like 2026-03-14 or 14/03/2026, with its year.",
+        column.rows_with(((readings.max(axis=1) <= UNREAD)[which] | (clock < 0)) & column.used),
+        lambda row: (
+            f'"{column.text(row)[:40]}" under "{column.header}" is not a date. '
+            "Write it like 2026-03-14 or 14/03/2026, with its year."
+        ),
     )
     days, doubt = _choose(table, readings, used, which, month_first)
     seconds = (days[which] * DAY + clock)[column.codes]
@@ -62,8 +64,12 @@ def looks_like_dates(texts: list[str]) -> bool:
 
 def _times(table: Table) -> Array | None:
     column = table["time"]
-    spelled = pc.replace_substring_regex(column.values, r"^([0-9]{1,2})\s*([AaPp][Mm])$", r"\1:00 \2")
-    spelled = pc.replace_substring_regex(spelled, r"^([12][0-9]|0[1-9]|[1-9])[.h]([0-5][0-9])\b", r"\1:\2")
+    spelled = pc.replace_substring_regex(
+        column.values, r"^([0-9]{1,2})\s*([AaPp][Mm])$", r"\1:00 \2"
+    )
+    spelled = pc.replace_substring_regex(
+        spelled, r"^([12][0-9]|0[1-9]|[1-9])[.h]([0-5][0-9])\b", r"\1:\2"
+    )
     spelled = pc.replace_substring_regex(spelled, r"^([01]?[0-9]|2[0-3])$", r"\1:00")
     _, _, clock = _take_apart(spelled)
     bad = (~found(spelled, r":|^[0-9]*[.,][0-9]+$|^$") | (clock < 0)) & column.used
@@ -72,8 +78,9 @@ def _times(table: Table) -> Array | None:
         return None
     table.refuse(
         column.rows_with(bad),
-        lambda row: f'"{column.text(row)[:40]}" under "{column.header}" is not a time. '
-        "Write it like 13:45.",
+        lambda row: (
+            f'"{column.text(row)[:40]}" under "{column.header}" is not a time. Write it like 13:45.'
+        ),
     )
     return clock[column.codes]
 
@@ -167,8 +174,10 @@ def _choose(
     order = ("day", "month")[side]
     table.refuse(
         column.rows_with(unfit[which, side]),
-        lambda row: f'"{column.text(row)}" under "{column.header}" cannot be read {order} first, '
-        "as the other dates are. Write the column's dates in one way.",
+        lambda row: (
+            f'"{column.text(row)}" under "{column.header}" cannot be read {order} first, '
+            "as the other dates are. Write the column's dates in one way."
+        ),
     )
     table.findings.formats.append(f'"{column.header}" has the {order} first')
     if sure:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
@@ -21,7 +22,7 @@ from forecast.read import limits
 from forecast.read.cells import HEAD, SPACE, Chunks, Sheet, encode, found
 from forecast.read.roles import find_header
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 BLOCK = 4 << 20
 SEPARATORS = ",;\t|"
@@ -31,7 +32,7 @@ RESAVE = "Save the file again as CSV UTF-8."
 
 def delimited_sheet(place: str, name: str, opener: Opener) -> Sheet:
     encoding = encoding_of(opener, place)
-    with io.TextIOWrapper(opener(), encoding, errors="replace", newline="") as file:
+    with _as_text(opener, encoding) as file:
         start = file.read(1 << 17).lstrip("\ufeff")
     if "\0" in start.partition("\n")[0]:
         raise InputError(f"{place}: this is not a text file. {RESAVE}")
@@ -53,6 +54,12 @@ def encoding_of(opener: Opener, place: str) -> str:
             limits.refuse_over(file.tell(), limits.TEXT_BYTES, "bytes", place, "Split the file.")
         sample = block + file.readline(1 << 16)
     return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+
+
+@contextmanager
+def _as_text(opener: Opener, encoding: str) -> Iterator[IO[str]]:
+    with opener() as file, io.TextIOWrapper(file, encoding, "replace", newline="") as text:
+        yield text
 
 
 def _tidiness(head: list[list[str]]) -> tuple[int, int]:
@@ -165,7 +172,7 @@ class _Text:
 
     def _refuse_bad_quotes(self) -> None:
         row = 0
-        with io.TextIOWrapper(self.opener(), self.encoding, errors="replace", newline="") as file:
+        with _as_text(self.opener, self.encoding) as file:
             lines = iter(lambda: file.readline(BLOCK), "")
             try:
                 for cells in csv.reader(lines, delimiter=self.separator, strict=True):

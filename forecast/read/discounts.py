@@ -30,9 +30,11 @@ def discounts(bill: Bill, gross: Array, proofs: list[Array], twice: bool = False
         off = off + bill.spread(whole, gross - off) * np.sign(gross)
     bill.table.refuse(
         np.abs(off) > np.abs(gross) + 0.011,
-        lambda row: f"the discount, {abs(off[row]):,.2f}, is more than the line's "
-        f"{abs(gross[row]):,.2f}. Correct it; or, if it is the whole order's, name its column "
-        'with --column "order_discount=HEADER".',
+        lambda row: (
+            f"the discount, {abs(off[row]):,.2f}, is more than the line's "
+            f"{abs(gross[row]):,.2f}. Correct it; or, if it is the whole order's, name its column "
+            'with --column "order_discount=HEADER".'
+        ),
     )
     return off
 
@@ -59,7 +61,11 @@ def readings(bill: Bill, gross: Array) -> dict[str, Array]:
     if bill.packed or bill.repeats(np.abs(read.values), gross):
         whole = bill.spread(bill.of_orders(np.abs(read.values)), gross) * np.sign(gross)
         options = {"order_discount": whole} | ({} if bill.packed else options)
-    if 0 < top <= 100 and not read.currency and not re.search("amount|amt|value", plain(column.header)):
+    if (
+        0 < top <= 100
+        and not read.currency
+        and not re.search("amount|amt|value", plain(column.header))
+    ):
         options["discount_rate"] = rate[column.codes] * gross
     return options
 

@@ -11,17 +11,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
 from forecast import progress
-from forecast.model import InputError, Note
+from forecast.model import REPORT_MARK, InputError, Note
 from forecast.read import limits
 from forecast.read.cells import HEAD, SPACE, Chunks, Sheet, encode
 from forecast.read.delimited import Opener, delimited_sheet, encoding_of
 
-REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
 TEXT = {".csv", ".tsv", ".tab", ".txt"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".html", ".htm"}
 PARQUET = {".parquet", ".pq"}
@@ -46,7 +46,7 @@ def _loops(path: Path) -> bool:
 
 def sheets_of(path: Path, place: str, notes: list[Note] | None = None) -> list[Sheet]:
     """The file's sheets that have anything in them. What is passed over goes into the notes."""
-    found = list(_sheets(place, path.name, partial(path.open, "rb"), depth=0))
+    found = list(_sheets(place, path.name, lambda: path.open("rb"), depth=0))
     if notes is not None:
         notes += [note for note in found if isinstance(note, Note)]
     return [sheet for sheet in found if isinstance(sheet, Sheet) and any(map(any, sheet.head))]
@@ -90,11 +90,10 @@ def _sheets(place: str, name: str, opener: Opener, depth: int) -> Iterator[Sheet
             yield delimited_sheet(place, stem, opener)
 
 
-def _gunzip(opener: Opener) -> gzip.GzipFile:
-    file = opener()
-    unpacked = gzip.GzipFile(fileobj=file)
-    unpacked.myfileobj = file  # so that closing one closes both
-    return unpacked
+@contextmanager
+def _gunzip(opener: Opener) -> Iterator[Any]:
+    with opener() as file, gzip.open(file) as unpacked:
+        yield unpacked
 
 
 def _whole(opener: Opener, place: str) -> bytes:
@@ -179,7 +178,9 @@ def _is_report(place: str, archive: zipfile.ZipFile) -> bool:
         if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
             width = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
             remedy = "Delete the stray cells far below or beside the table."
-            limits.refuse_over(width * int(corner[2]), limits.WORKBOOK_CELLS, "cells", place, remedy)
+            limits.refuse_over(
+                width * int(corner[2]), limits.WORKBOOK_CELLS, "cells", place, remedy
+            )
     return False
 
 
@@ -215,7 +216,9 @@ def _web_page(place: str, name: str, opener: Opener) -> Iterator[Sheet]:
         where = f"{place}, table {number}" if len(frames) > 1 else place
         columns = []
         for titles, cells in frame.items():
-            top = [t for t in (titles if isinstance(titles, tuple) else [titles]) if isinstance(t, str)]
+            top = [
+                t for t in (titles if isinstance(titles, tuple) else [titles]) if isinstance(t, str)
+            ]
             top = [re.sub(r"^Unnamed: .*", "", title) for title in top]
             columns.append(pa.array([*top, *cells], pa.string(), from_pandas=True))
         yield replace(_grid(where, (name,), columns), typed=False)

@@ -28,10 +28,16 @@ def guess_roles(table: Table, priced: bool) -> Table:
     moneys = table.every(*LINE_MONEY, "with_tax", "order_total")[:1]
 
     if "item" not in table:
-        scores = {t: max((_predicts(table, t, m) for m in moneys or figures), default=0) for t in texts}
+        scores = {
+            t: max((_predicts(table, t, m) for m in moneys or figures), default=0) for t in texts
+        }
         best = max(scores.values(), default=0)
         # A category predicts the price too, but clearly less well than its items do.
-        fit = [t for t, score in scores.items() if score >= PREDICTS and 1 - score <= 2 * (1 - best) + 0.01]
+        fit = [
+            t
+            for t, score in scores.items()
+            if score >= PREDICTS and 1 - score <= 2 * (1 - best) + 0.01
+        ]
         table = _settle(table, "item", fit, "its values repeat and predict the price")
     if "item" not in table:
         return table
@@ -47,7 +53,8 @@ def guess_roles(table: Table, priced: bool) -> Table:
             count
             for count in figures
             if count is not money[0]
-            and 1 - _explained(table["item"], _per_unit(table, money[0], count)) < (1 - alone) / 4 - 1e-9
+            and 1 - _explained(table["item"], _per_unit(table, money[0], count))
+            < (1 - alone) / 4 - 1e-9
         ]
         table = _settle(table, "quantity", fit, "the money grows with it")
     if "order_id" not in table:

@@ -12,7 +12,11 @@ from forecast.read.numbers import looks_numeric
 from forecast.read.roles import MEASURES, MONEY, is_personal
 from forecast.read.tables import KINDS, Layout, named_kind, words
 
-SETTINGS_ROLES = {"plan": ("setting", "value"), "aliases": ("alias", "item"), "columns": ("role", "header")}
+SETTINGS_ROLES = {
+    "plan": ("setting", "value"),
+    "aliases": ("alias", "item"),
+    "columns": ("role", "header"),
+}
 GROUPS = ("category", "channel", "daypart")
 
 
@@ -43,7 +47,9 @@ def classify(table: Table, layout: Layout, priced: bool) -> tuple[Table, str]:
     anchored = "order_id" in table or "timestamp" in table
     named = layout.named in ("menu", "mix")
     if "item" not in table:
-        listing = named or (not anchored and (measured or "price" in table or "unit_price" in table))
+        listing = named or (
+            not anchored and (measured or "price" in table or "unit_price" in table)
+        )
         by = next((role for role in GROUPS if role in table), None)
         if "name" in table and listing and (sold or measured):
             table = table.having(item=table["name"])
@@ -70,7 +76,11 @@ def classify(table: Table, layout: Layout, priced: bool) -> tuple[Table, str]:
     elif layout.named == "mix" or (measured and "quantity" not in table):
         is_log = False
     elif named:
-        is_log = "timestamp" in table and not once and any(r in table for r in ("quantity", "amount", "total"))
+        is_log = (
+            "timestamp" in table
+            and not once
+            and any(r in table for r in ("quantity", "amount", "total"))
+        )
     else:
         is_log = anchored or not once
     if is_log:
@@ -95,7 +105,9 @@ def _is_about_people(header: str) -> bool:
 
 def _is_headless(layout: Layout) -> bool:
     rows = [row for row in layout.sheet.head if sum(map(bool, row)) > 1]
-    figures = [sum(bool(re.fullmatch(r"\D{0,3}[\d.,]+\W{0,2}", cell)) for cell in row) for row in rows]
+    figures = [
+        sum(bool(re.fullmatch(r"\D{0,3}[\d.,]+\W{0,2}", cell)) for cell in row) for row in rows
+    ]
     return len(rows) > 1 and min(figures) >= 2 - bool(layout.named)
 
 

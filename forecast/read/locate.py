@@ -1,8 +1,10 @@
 """From a city's name or path to its files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -17,7 +19,7 @@ EXAMPLE = "example:"
 TABLE_WORDS = set().union(*KINDS.values(), GROUPS, {"orders", "item", "items", "cities", "city"})
 
 Frames = Mapping[str, pd.DataFrame]
-Given = str | Path | pd.DataFrame | Frames
+Given: TypeAlias = str | Path | pd.DataFrame | Frames
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def at_path(path: Path) -> Location:
     if path.suffix.lower() not in READABLE:
         raise InputError(f"{path} is not a CSV, Excel or Parquet file. Export it as one of those.")
     home = path.with_name(f"{_stem(path)}.columns.csv")
-    saved = [file for file in (path.with_name("columns.csv"), home) if file.is_file() and file != path]
+    saved = [
+        file for file in (path.with_name("columns.csv"), home) if file.is_file() and file != path
+    ]
     unnamed = not set(words(_stem(path))) - TABLE_WORDS and path.resolve().parent != Path.cwd()
     name = path.resolve().parent.name if unnamed else _stem(path)
     return Location(name, (path, *saved), home=home)
@@ -79,7 +83,9 @@ def _find(city: Given, data: Path, name: str) -> Location | None:
     if isinstance(city, str) and city.lower().startswith(EXAMPLE):
         if found := _example(city[len(EXAMPLE) :]):
             return found
-        raise InputError(f'There is no "{city}". The examples are {listed(_cities(examples()), 9)}.')
+        raise InputError(
+            f'There is no "{city}". The examples are {listed(_cities(examples()), 9)}.'
+        )
     path = Path(city).expanduser()
     if isinstance(city, str) and path.name == city and (found := _in_folder(city, data)):
         return found
@@ -89,8 +95,10 @@ def _find(city: Given, data: Path, name: str) -> Location | None:
 
 
 def _example(name: str) -> Location | None:
-    folder = next((f for f in examples().iterdir() if f.is_dir() and words(f.name) == words(name)), None)
-    return folder and Location(folder.name, tuple(files_in(folder)), example=True)
+    folder = next(
+        (f for f in examples().iterdir() if f.is_dir() and words(f.name) == words(name)), None
+    )
+    return Location(folder.name, tuple(files_in(folder)), example=True) if folder else None
 
 
 def _entries(data: Path) -> list[Path]:
@@ -105,7 +113,11 @@ def _entries(data: Path) -> list[Path]:
 
 def _city_words(entry: Path) -> list[str]:
     """pune/, pune.xlsx and pune-menu.csv all belong to Pune; menu.csv belongs to no one city."""
-    return words(entry.name) if entry.is_dir() else [w for w in words(_stem(entry)) if w not in TABLE_WORDS]
+    return (
+        words(entry.name)
+        if entry.is_dir()
+        else [w for w in words(_stem(entry)) if w not in TABLE_WORDS]
+    )
 
 
 def _in_folder(name: str, data: Path) -> Location | None:
@@ -150,3 +162,20 @@ def _unknown(city: str, data: Path) -> str:
         f'There is no city or file "{city}". {did_you_mean(city, [*own, *bundled])}{found} '
         f"Examples: {listed((EXAMPLE + name for name in bundled), 9)}."
     )
+
+
+def new_city(name: str, data: Path) -> Path:
+    """Where a new city's workbook goes."""
+    path = data / f"{name}.xlsx"
+    if (
+        re.search(r'[<>:"/\\|?*\x00-\x1f]|^[-.~ ]', name)
+        or len(name) > 100
+        or not _city_words(path)
+    ):
+        raise InputError(f'"{name}" cannot be a city\'s name. Use a plain one, such as pune.')
+    if (known := _in_folder(name, data)) and known.files:
+        raise InputError(
+            f"{known.files[0]} already exists, and `init` never overwrites. Edit it, or choose "
+            "another name."
+        )
+    return path

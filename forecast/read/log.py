@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from forecast.engine.baskets import ratio
 from forecast.model import Array, Labels, Log
@@ -22,7 +23,9 @@ def join_sales(tables: Sequence[Sales]) -> Log:
     firsts = [Tickets.of(sales.ticket).first for sales in tables]
     offsets = np.cumsum([0, *(len(sales.ticket) for sales in tables)])
 
-    def labels(role: str, same: Callable[[str], str], rows: Sequence[Array | slice]) -> Labels | None:
+    def labels(
+        role: str, same: Callable[[str], str], rows: Sequence[Array | slice]
+    ) -> Labels | None:
         if not any(role in sales.table for sales in tables):
             return None
         parts = [_column(s.table, role).take(at) for s, at in zip(tables, rows, strict=True)]
@@ -59,10 +62,18 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
         net=net,
         time=_end_to_end(times) if len(times) == len(tables) else None,
+        sequence=None if times else _end_to_end(list(map(_number_ranks, tables, firsts))),
         outlet=labels("outlet", key, firsts),
         channel=labels("channel", squash, firsts),
         date_doubt=max(sales.date_doubt for sales in tables),
     )
+
+
+def _number_ranks(sales: Sales, first: Array) -> Array:
+    if "order_id" not in sales.table:
+        return np.arange(len(first))
+    ids = sales.table["order_id"]
+    return np.asarray(pc.rank(pc.utf8_lpad(ids.values, 24, "0")))[ids.codes[first]]
 
 
 def _end_to_end(parts: list[Array]) -> Array:
@@ -80,7 +91,9 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     texts = [text or NO_NAME for text in column.values.to_pylist()]
     counts = np.bincount(column.codes, minlength=len(texts))
     spelling: dict[str, str] = {}
-    for _, text in sorted(zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)):
+    for _, text in sorted(
+        zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)
+    ):
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
     codes = np.array([number.get(same(text), 0) for text in texts], np.int32)[column.codes]

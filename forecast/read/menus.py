@@ -16,7 +16,9 @@ ROUNDING = 0.02  # shares may miss 100% by this much
 
 def read_aliases(table: Table) -> dict[str, str]:
     aliases: dict[str, str] = {}
-    for row, (alias, item) in enumerate(zip(table["alias"].texts(), table["item"].texts(), strict=True)):
+    for row, (alias, item) in enumerate(
+        zip(table["alias"].texts(), table["item"].texts(), strict=True)
+    ):
         if not alias or not item:
             raise InputError(f"{table.where(row)}: give both the alias and the item it stands for.")
         if key(aliases.setdefault(key(alias), item)) != key(item):
@@ -63,7 +65,13 @@ def read_menu(table: Table, aliases: dict[str, str]) -> list[MenuItem]:
     paid = bool(counted and not listed_price and summed != "gross")
     return [
         MenuItem(
-            name, table.where(row), _known(prices[row]), categories[row], _known(costs[row]), average, paid
+            name,
+            table.where(row),
+            _known(prices[row]),
+            categories[row],
+            _known(costs[row]),
+            average,
+            paid,
         )
         for row, name in enumerate(names)
         if table["item"].codes[row]
@@ -100,8 +108,8 @@ def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> list[Mix]:
         )
         if np.isnan(values).all():
             continue
-        if measure == "share":
-            values = _as_fractions(table, by, values)
+        if measure in ("share", "new_share"):
+            values = _as_fractions(table, by, measure, values)
         entries: dict[str, Entry] = {}
         for row in np.flatnonzero(~np.isnan(values)):
             entry = Entry(names[row], float(values[row]), table.where(row))
@@ -110,20 +118,27 @@ def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> list[Mix]:
                 entry = replace(known, value=known.value + entry.value)
             elif known and known.value != entry.value:
                 raise InputError(
-                    f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep one.'
+                    f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep '
+                    "one."
                 )
             entries[name] = entry
         if measure == "count" and not np.nansum(values):
             raise InputError(f"{table.place}: every count is 0. Fill in some, or delete the table.")
-        if measure != "ratio" and by == "item" and np.isnan(values).any() and "price" not in table:
+        adjusted = "price" in table or "new_share" in table
+        if (
+            measure in ("share", "count")
+            and by == "item"
+            and np.isnan(values).any()
+            and not adjusted
+        ):
             blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
             table.note(f"no {measure} is given for {blank}, which counts as 0.")
         mixes.append(Mix(table.place, by, measure, entries))
     return mixes
 
 
-def _as_fractions(table: Table, by: str, values: Array) -> Array:
-    column = table["share"]
+def _as_fractions(table: Table, by: str, measure: str, values: Array) -> Array:
+    column = table[measure]
     marked = numbers(table, column).percent[column.codes]
     bare = np.nansum(values[~marked])
     in_percent = bare > 1 + ROUNDING and (bare > 2 or np.nanmax(values[~marked]) > 1)
@@ -134,10 +149,10 @@ def _as_fractions(table: Table, by: str, values: Array) -> Array:
             table.note(f"the shares add up to {total:.2%}, and were rescaled to 100%.")
         return values / total
     # Zeros alone withdraw items; channels and the like may be given in part.
-    if total > 1 or (by == "item" and total > 0):
+    if total > 1 or (by == "item" and total > 0 and measure == "share"):
         raise InputError(
             f"{table.place}: the shares add up to {total * 100:.4g}%, not 100%. Correct them. To "
-            "change some and let the rest adjust, give those a ratio instead (2 is twice as often)."
+            'change some and let the rest adjust, put those under "new share" or "ratio" instead.'
         )
     return values
 
@@ -149,8 +164,10 @@ def _figures(table: Table, role: str | None, names: list[str], money: bool = Fal
     values = numbers(table, column, money=money).values
     table.refuse(
         values < 0,
-        lambda row: f'"{names[row]}" has a negative {column.header.lower()}, {column.text(row)}. '
-        "Make it 0 or more.",
+        lambda row: (
+            f'"{names[row]}" has a negative {column.header.lower()}, {column.text(row)}. '
+            "Make it 0 or more."
+        ),
     )
     return values
 

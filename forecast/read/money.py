@@ -45,14 +45,16 @@ def read_money(bill: Bill, item: Array, menu: Array, discount_twice: bool) -> Mo
             orders = {}
 
     gross = lines.get("gross", listed)
-    stated = next((role for role in ("amount", "total") if role in lines), None)
-    if stated is None and gross is None:
+    stated = next((role for role in SUMS[:2] if role in lines), "")
+    if not stated and gross is None:
         stated = next(iter(lines))
     if stated:
         return _from_net(bill, stated, lines[stated], gross, orders)
 
     assert gross is not None
-    _refuse_blank(bill, next(r for r in ("gross", "unit_price", "price", "item") if r in table), gross)
+    _refuse_blank(
+        bill, next(r for r in ("gross", "unit_price", "price", "item") if r in table), gross
+    )
     totals = {**orders, **{role: bill.tickets.total(v) for role, v in lines.items()}}
     totals.pop("gross", None)
     proofs = _before_extras(bill, list(totals.values()), gross)
@@ -85,7 +87,12 @@ def _from_net(
         extras = tax + fee if role in ("with_tax", "order_total") and gross is None else None
         if gross is not None and doubted:
             offs = [0, *(readings(bill, gross).values() if discounted else ())]
-            proven = (e for e in (tax + fee, tax, fee) for off in offs if agree(net - e, gross - off, e != 0))
+            proven = (
+                e
+                for e in (tax + fee, tax, fee)
+                for off in offs
+                if agree(net - e, gross - off, e != 0)
+            )
             extras = None if agree(net, gross - offs[-1], tax + fee != 0) else next(proven, None)
         if extras is not None:
             table.note(f'"{header}" includes tax or fees, which were taken off.')
@@ -125,8 +132,10 @@ def _before_extras(bill: Bill, totals: list[Array], by: Array) -> list[Array]:
 def _refuse_blank(bill: Bill, role: str, values: Array) -> None:
     bill.table.refuse(
         np.isnan(values) & ~bill.void,
-        lambda _: f'there is no money under "{bill.table[role].header}". '
-        "Fill it in, with 0 if the item was free, or delete the row.",
+        lambda _: (
+            f'there is no money under "{bill.table[role].header}". '
+            "Fill it in, with 0 if the item was free, or delete the row."
+        ),
     )
 
 
@@ -151,7 +160,10 @@ def _is_the_orders(bill: Bill, role: str, values: Array, item: Array, menu: Arra
     for role_of_price in ("unit_price", "price"):
         if role_of_price in table:
             price = bill.read(table[role_of_price]).values
-            if bill.repeats(price * bill.quantity, item) is None and bill.repeats(price, item) is None:
+            if (
+                bill.repeats(price * bill.quantity, item) is None
+                and bill.repeats(price, item) is None
+            ):
                 return True
             return not (agree(each, price, shared) or agree(values, price, shared))
     if agree(each, menu[item], shared):
@@ -196,7 +208,11 @@ def _listed(
         if not among.any():
             return None
         unit, line = (np.abs(np.abs(ratio(v, known)[among]) - 1) for v in (as_unit, as_line))
-        return bool(np.median(unit) < np.median(line)) if min(map(np.median, (unit, line))) < 0.35 else None
+        return (
+            bool(np.median(unit) < np.median(line))
+            if min(map(np.median, (unit, line))) < 0.35
+            else None
+        )
 
     total, per_unit = bill.tickets.total, None
     for known in lines.values():
@@ -234,21 +250,25 @@ def _from_menu(bill: Bill, price: Array) -> Array:
     table = bill.table
     table.refuse(
         np.isnan(price) & ~bill.void,
-        lambda row: f'"{table["item"].text(row)}" has no price: the log has no column of money, '
-        "and no menu beside it lists this item. Add it to a menu (columns item and price), or name "
-        'the money with --column "amount=HEADER".',
+        lambda row: (
+            f'"{table["item"].text(row)}" has no price: the log has no column of money, '
+            "and no menu beside it lists this item. Add it to a menu (columns item and price), or "
+            'name the money with --column "amount=HEADER".'
+        ),
     )
     table.note("no column of money, so prices come from the menu and discounts are unknown.", True)
     return bill.signed(price * bill.quantity)
 
 
 def _likely_prices(bill: Bill, item: Array, menu: Array, totals: Array) -> Array:
-    """Prices to share out orders' totals by: the menu's, else those that best explain the totals."""
+    """Prices to share out orders' totals by: the menu's, else those that best explain them."""
     unknown, counted = np.isnan(menu), bill.quantity * ~bill.void
     units = np.bincount(item, counted, len(menu))
     prices = np.where(unknown, np.abs(totals).sum() / max(units.sum(), 1), menu)
     if (unknown & (units > 0)).any():
-        bill.table.note("only orders have money, so items not on a menu got their likely part of it.")
+        bill.table.note(
+            "only orders have money, so items not on a menu got their likely part of it."
+        )
         for _ in range(30):
             shared = bill.spread(np.abs(totals), prices[item] * counted)
             prices = np.where(unknown, ratio(np.bincount(item, shared, len(menu)), units), menu)

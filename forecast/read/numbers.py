@@ -46,7 +46,8 @@ def same_currency(one: str, other: str) -> bool:
     """A symbol agrees with a code that it may stand for: "$" with "CAD", "Rs" with "NPR"."""
     shared = {"$": r".*\$|[A-Z]{2}D|MXN", "₹": "NPR|PKR|LKR", "KR": "SEK|NOK|DKK", "৳": "BDT|TK"}
     return one == other or any(
-        re.fullmatch(shared.get(symbol, "(?!)"), code) for symbol, code in ((one, other), (other, one))
+        re.fullmatch(shared.get(symbol, "(?!)"), code)
+        for symbol, code in ((one, other), (other, one))
     )
 
 
@@ -125,8 +126,10 @@ def numbers(
     bad = ~(np.abs(read) < 1e15) & ~found(column.values, NOTHING) & ~dashes & column.used
     table.refuse(
         column.rows_with(bad) & (True if ignoring is None else ~ignoring),
-        lambda row: f'"{column.text(row)[:40]}" under "{column.header}" is not a number. '
-        "Correct the cell, or delete the row.",
+        lambda row: (
+            f'"{column.text(row)[:40]}" under "{column.header}" is not a number. '
+            "Correct the cell, or delete the row."
+        ),
     )
     read = np.where(dashes, dash, np.where(bad, np.nan, read))
     currencies = set(spelling.currency[spelling.currency != ""].tolist())
@@ -156,8 +159,10 @@ def _decimal_comma(table: Table, column: Column, spelling: _Spelling, money: boo
         odd, usual = sorted(rows, key=np.count_nonzero)
         table.refuse(
             odd,
-            lambda row: f'"{column.text(row)}" under "{column.header}" has another decimal mark '
-            f'than "{column.text(table.first(usual))}". Write the column\'s numbers in one way.',
+            lambda row: (
+                f'"{column.text(row)}" under "{column.header}" has another decimal mark '
+                f'than "{column.text(table.first(usual))}". Write the column\'s numbers in one way.'
+            ),
         )
     if point.any() or comma.any():
         return bool(comma.any())
@@ -180,13 +185,14 @@ def _decimal_comma(table: Table, column: Column, spelling: _Spelling, money: boo
         return not dotted and table.separator == ";"
     if np.isin(spelling.currency[either], ["₹", "$", "£"]).all() and not dotted:
         return False
-    if dotted:
-        doubtful = table.separator == ";" or found(spelling.digits, "0$")[either].all()
-    else:
-        doubtful = table.separator == ";"
+    round_sums = dotted and found(spelling.digits, "0$")[either].all()
+    doubtful = bool(table.separator == ";" or round_sums)
     table.refuse(
         column.rows_with(either & doubtful),
-        lambda row: f'"{column.text(row)}" under "{column.header}" could have a thousands '
-        "separator or three decimals. Name the decimal mark: --decimal point, or --decimal comma.",
+        lambda row: (
+            f'"{column.text(row)}" under "{column.header}" could have a thousands '
+            "separator or three decimals. Name the decimal mark: --decimal point, or --decimal "
+            "comma."
+        ),
     )
     return False

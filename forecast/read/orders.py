@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,14 +43,10 @@ class Sales:
     def leave_out(self, lines: Array, reason: str) -> "Sales":
         if not lines.any():
             return self
-        arrays = (self.ticket, self.units, self.gross, self.net)
-        optional = (self.given_back, self.tax, self.seconds)
-        return Sales(
-            self.table.leave_out(lines, reason),
-            *(values[~lines] for values in arrays),
-            *(None if values is None else values[~lines] for values in optional),
-            self.date_doubt,
-        )
+        kept: dict[str, Any] = {
+            n: v[~lines] for n, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        return replace(self, table=self.table.leave_out(lines, reason), **kept)
 
 
 def read_orders(
@@ -64,7 +61,7 @@ def read_orders(
     if "platform" in table and "channel" in table:
         table = table.having(channel=_joined(table, "channel", "platform", _channel), platform=None)
     stamps = timestamps(table, till.month_first or _in_dollars(table))
-    ticket, seconds = ticket_codes(table, stamps), stamps and stamps.seconds
+    ticket, seconds = ticket_codes(table, stamps), stamps.seconds if stamps else None
     if (np.diff(ticket) < 0).any():
         order = np.argsort((ticket.astype(np.int64) << 32) + np.arange(len(ticket)))
         table, ticket = table.take(order), ticket[order]
@@ -114,7 +111,7 @@ def read_orders(
 def item_names(table: Table, aliases: dict[str, str]) -> Column:
     """Each row's item, with its variant, in the spelling that the aliases give."""
     item = table["item"]
-    too_many = "Is the right column taken as the item? Name it with --column \"item=HEADER\"."
+    too_many = 'Is the right column taken as the item? Name it with --column "item=HEADER".'
     limits.refuse_over(int(item.used.sum()), limits.ITEMS, "items", table.place, too_many)
     if "variant" in table:
         item = _joined(table, "item", "variant", lambda a, b: _variety(aliases.get(key(a), a), b))
@@ -178,4 +175,6 @@ def _note_currencies(table: Table) -> None:
     for column in table.every("currency"):
         for name in column.distinct()[:5]:
             row = table.first(column.codes == column.values.index(name).as_py())
-            table.findings.currencies.setdefault(currency_of(name) or name.upper(), table.where(row))
+            table.findings.currencies.setdefault(
+                currency_of(name) or name.upper(), table.where(row)
+            )

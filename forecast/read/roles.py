@@ -92,7 +92,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "platform": (),
     "category": (f"({THING}|sales|menu)?category(name)?", "menugroup|itemgroup|department"),
     "status": (f"({BILL}|{THING}|sale|line|payment|financial|delivery)?status|orderstate",),
-    "type": (f"({BILL}|event|sale|line|entry|itemization)?type",),
+    "type": ("(transaction|txn|receipt|invoice|event|sale|line|entry|itemization)?type",),
     "void": ("(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",),
     "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),
     "currency": ("currency(code)?",),
@@ -104,6 +104,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "count": ("counts?|answers|responses|respondents|votes|orders|n",),
     "ratio": ("ratio|multiplier|factor",),
+    "new_share": ("newshare",),
     "city": ("city(name)?|town",),
     "setting": ("settings?|parameter|assumption|key|input|name",),
     "value": ("value|estimate|base",),
@@ -117,7 +118,7 @@ ROLES: dict[str, tuple[str, ...]] = {
 LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
 MONEY = (*LINE_MONEY, "order_total", "with_tax")
 DISCOUNTS = ("discount", "discount_rate", "order_discount")
-MEASURES = ("share", "count", "ratio")
+MEASURES = ("share", "count", "ratio", "new_share")
 SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
 
 PEOPLE = re.compile(

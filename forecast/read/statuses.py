@@ -26,7 +26,9 @@ SOLD = re.compile(
 )
 TRUE = r"^(true|yes|y|t|x|1|1\.0+|checked|wahr|vrai|verdadero|refunded)$"
 FALSE = r"^(|false|no|n|f|0|0[.,]0+|-|n/?a|null|none|nan|nat|unchecked|falsch|faux|falso|not .*)$"
-GIFT_CARD = r"^e?-?gift[ _-]?(cards?|vouchers?|certificates?)\b[^a-z]*(re-?load|top-?up|sale)?[^a-z]*$"
+GIFT_CARD = (
+    r"^e?-?gift[ _-]?(cards?|vouchers?|certificates?)\b[^a-z]*(re-?load|top-?up|sale)?[^a-z]*$"
+)
 CHARGE = (
     r"^(tips?|(auto[ -]?)?gratuity|(sales |service )?tax(es)?|vat|[csi]?gst|shipping|delivery"
     r"|round(ing|[ -]?off)|(card |credit card )?surcharge|(delivery|packaging|packing|container"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -61,7 +62,9 @@ class Layout:
 
     @property
     def unassigned(self) -> list[int]:
-        taken = {c for role, cs in self.roles.items() for c in cs if role not in ("name", "setting")}
+        taken = {
+            c for role, cs in self.roles.items() for c in cs if role not in ("name", "setting")
+        }
         free = (c for c, header in enumerate(self.headers) if header and c not in taken)
         return [column for column in free if not is_personal(self.headers[column])]
 
@@ -97,8 +100,12 @@ def lay_out(sheet: Sheet, hints: Hints, city: str = "") -> Layout:
 
     layout = Layout(sheet, header, headers, roles, frozenset({*told, *said}), till, named, by_city)
     if not named and "timestamp" not in roles and "timestamp" not in hints.columns:
-        other = (c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c])))
-        if dated := [c for c in (*roles.get("time", ()), *other) if looks_like_dates(sample(c)[:20])]:
+        other = (
+            c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c]))
+        )
+        if dated := [
+            c for c in (*roles.get("time", ()), *other) if looks_like_dates(sample(c)[:20])
+        ]:
             roles["timestamp"] = dated[:1]
     return layout
 
@@ -111,7 +118,9 @@ def header_index(headers: Sequence[str], wanted: str) -> int | None:
     return None
 
 
-def _shortlist(role: str, ranked: list[tuple[int, int]], sample: Callable[[int], list[str]]) -> list[int]:
+def _shortlist(
+    role: str, ranked: list[tuple[int, int]], sample: Callable[[int], list[str]]
+) -> list[int]:
     """Down to the best rank that has anything in it: tills export columns that they never fill."""
     filled = [rank for rank, column in ranked if sample(column)]
     if not filled or (role in SEVERAL and role != "tax"):
@@ -165,14 +174,16 @@ def load(layouts: Sequence[Layout], hints: Hints) -> Table:
     if first.till.spills:
         roles["spill"] = [column for column in chunks if column > roles["item"][0]]
 
-    def column(index: int) -> Column:
+    def build(index: int) -> Column:
         header = first.headers[index] if index < len(first.headers) else ""
         return Column.of_chunks(header, chunks.pop(index))
 
     with ThreadPoolExecutor(2) as pool:
         needed = sorted({index for indices in roles.values() for index in indices})
-        built = dict(zip(needed, pool.map(column, needed), strict=True))
-    filled = {role: tuple(built[c] for c in cs if built[c].codes.any()) for role, cs in roles.items()}
+        built = dict(zip(needed, pool.map(build, needed), strict=True))
+    filled = {
+        role: tuple(built[c] for c in cs if built[c].codes.any()) for role, cs in roles.items()
+    }
     table = Table(
         tuple(origins),
         np.arange(rows, dtype=np.int32),
@@ -183,26 +194,25 @@ def load(layouts: Sequence[Layout], hints: Hints) -> Table:
         hints.dates,
         hints.decimal,
     )
-    for role, columns in table.columns.items():
-        if role != "other":
-            _refuse_long_cells(table, columns[0])
+    for used in table.every(*(role for role in table.columns if role != "other")):
+        _refuse_long_cells(table, used)
     return table
 
 
 def _refuse_long_cells(table: Table, column: Column) -> None:
     table.refuse(
         column.rows_with(np.asarray(pc.utf8_length(column.values)) > limits.CELL),
-        lambda _: f'the cell under "{column.header}" is longer than the limit of '
-        f"{limits.CELL:,} characters. Shorten it.",
+        lambda _: (
+            f'the cell under "{column.header}" is longer than the limit of '
+            f"{limits.CELL:,} characters. Shorten it."
+        ),
     )
 
 
 def one_column_each(table: Table) -> Table:
     """Refuses two different columns with an equal claim to the item, the quantity or the money."""
     for role in ("item", "quantity", *MONEY, *MEASURES):
-        first, *others = table.every(role) or [None]
-        for other in others:
-            assert first
+        for first, other in pairwise(table.every(role)):
             if not first.values.take(first.codes).equals(other.values.take(other.codes)):
                 raise InputError(
                     f'{table.place}: both "{first.header}" and "{other.header}" could be the '

@@ -54,7 +54,7 @@ def fill_blanks(table: Table) -> Table:
         for column in stamps:  # a blank number with a time of its own is another order
             blank &= column.blank | (column.codes == np.roll(column.codes, 1))
         filled = _fill_down(table["order_id"], blank)
-        if lines := np.count_nonzero(blank & ~filled.blank):
+        if lines := int((blank & ~filled.blank).sum()):
             table.note(f"{counted(lines, 'line')} with no order number went with the order above.")
         table = table.having(order_id=filled)
     same_order = np.zeros(len(table), bool)
@@ -66,7 +66,7 @@ def fill_blanks(table: Table) -> Table:
     if "timestamp" in table and (blank := table["timestamp"].blank).any():
         if blank.all():
             return table.having(timestamp=None)
-        if lines := np.count_nonzero(blank & ~same_order):
+        if lines := int((blank & ~same_order).sum()):
             table.note(f"{counted(lines, 'line')} with no date took the date above.")
         source = np.maximum.accumulate(np.where(blank, blank.argmin(), np.arange(len(table))))
         table = table.having(timestamp=table["timestamp"].take(source))

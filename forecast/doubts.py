@@ -1,0 +1,76 @@
+"""How far chance in the log, and in the user's own counts, could have moved an estimate."""
+
+import numpy as np
+
+from forecast.catalogue import Catalogue
+from forecast.engine.baskets import ratio
+from forecast.engine.reweighting import Reweighted
+from forecast.engine.uncertainty import count_variance, sampling_variance
+from forecast.margins import Split
+from forecast.mix import TargetMix, pilot_place
+from forecast.model import Array, City
+from forecast.names import key
+from forecast.source import Source
+
+
+def standard_error(source: Source, result: Reweighted, items: Catalogue) -> float:
+    if source.log.simulated:  # its proportions are exact, not drawn
+        return 0.0
+    baskets = source.baskets
+    scale = result.fit.reached[: items.seen] * items.repricing.factor[: items.seen] / baskets.sold
+    refunds = baskets.refund_squares @ scale**2
+    return float(np.sqrt(sampling_variance(result.influence, source.order_days) + refunds))
+
+
+def thin_variance(source: Source, result: Reweighted, shares: Array) -> float:
+    """An item sold once has no spread of its own, so a standard error misses its doubt."""
+    baskets, seen = source.baskets, len(source.items)
+    expected = baskets.units @ baskets.paid
+    spread = np.sum((baskets.values - expected) ** 2) / (baskets.sold @ baskets.paid**2)
+    sales = result.items_per_order * shares[:seen] * result.paid[:seen]
+    return float(spread * (sales**2 / np.maximum(baskets.sold, 1))[baskets.sold < 5].sum())
+
+
+def input_variance(
+    source: Source,
+    target: City,
+    items: Catalogue,
+    mix: TargetMix,
+    splits: list[Split],
+    result: Reweighted,
+    size_from: str,
+) -> float:
+    shares, slopes = mix.shares.values, result.share_slopes
+    usual = np.append(source.baskets.shares, np.zeros(len(shares) - items.seen))
+    mix_from_pilot = mix.place == pilot_place(target)
+    variance = 0.0
+    if mix.by_item and mix.by_item.answers and not mix_from_pilot:
+        variance += count_variance(shares, usual, slopes, mix.by_item.answers)
+    if (counted := mix.by_category) and counted.answers:
+        within = shares + 1e-9 * usual
+        of_group = ratio(
+            np.bincount(mix.category, within * slopes), np.bincount(mix.category, within)
+        )
+        variance += count_variance(
+            counted.shares, np.bincount(mix.category, usual), of_group, counted.answers
+        )
+    for split in (split for split in splits if split.stated.answers):
+        codes, groups = split.margin.codes, len(split.names)
+        means = ratio(
+            np.bincount(codes, result.order_values, groups), np.bincount(codes, minlength=groups)
+        )
+        variance += count_variance(split.stated.shares, split.usual, means, split.stated.answers)
+
+    if pilot := target.log:  # its units come in orders, so the orders are the answers
+        per_unit = mix_from_pilot * slopes * pilot.orders / pilot.items_sold
+        per_unit = per_unit + (size_from == "pilot") * (shares @ result.unit_slopes)
+        own = np.array(
+            [
+                per_unit[i] if (i := items.index.get(key(n))) is not None else per_unit @ shares
+                for n in pilot.items
+            ]
+        )
+        orders = np.add.reduceat(own[pilot.item] * pilot.units, pilot.starts[:-1])[pilot.sizes > 0]
+        like_source = np.var(source.baskets.units @ per_unit[: items.seen])
+        variance += (len(orders) * orders.var() + 2 * like_source) / (len(orders) + 1) / len(orders)
+    return variance

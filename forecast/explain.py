@@ -1,0 +1,88 @@
+"""Why a forecast is what it is: the bridge, the items and the order values."""
+
+import numpy as np
+import pandas as pd
+
+from forecast.catalogue import Catalogue
+from forecast.engine.baskets import ratio
+from forecast.engine.reweighting import Reweighted
+from forecast.margins import Split
+from forecast.model import Array
+from forecast.source import Source
+
+
+def bridge(source: Source, result: Reweighted, shares: Array, estimate: float) -> dict[str, float]:
+    """Each step changes one thing and keeps those before it, so the steps add up exactly."""
+    seen, size = len(source.items), result.items_per_order
+    seen_mix = ratio(shares[:seen], shares[:seen].sum(), source.baskets.shares)
+    levels = {
+        "order size": size * source.revenue_per_order / source.items_per_order,
+        "mix": size * seen_mix @ source.paid_as_logged * result.basket_effect,
+        "price": size * seen_mix @ result.paid[:seen],
+        "new items": result.estimate,
+        "correction": estimate,
+    }
+    steps = np.diff([source.revenue_per_order, *levels.values()])
+    return {
+        name: float(step) * (abs(step) > 1e-9) + 0.0
+        for name, step in zip(levels, steps, strict=True)
+    }
+
+
+def item_table(source: Source, items: Catalogue, result: Reweighted, shares: Array) -> pd.DataFrame:
+    """Items that either city sells, those that bring the target most first."""
+
+    def padded(values: Array, unseen: float = 0) -> Array:
+        return np.append(values, np.full(len(shares) - items.seen, unseen))
+
+    table = pd.DataFrame(
+        {
+            "item": items.items,
+            "source_share": padded(source.baskets.shares),
+            "reweighted_share": padded(result.reached * shares[: items.seen].sum()),
+            "share": shares,
+            "weight": padded(shares[: items.seen] / source.baskets.shares, np.nan),
+            "source_price": padded(source.price, np.nan),
+            "price": items.price,
+            "paid": result.paid,
+            "cost": items.cost,
+            "source_revenue": padded(
+                source.items_per_order * source.baskets.shares * source.paid_as_logged
+            ),
+            "revenue": result.items_per_order * shares * result.paid,
+        }
+    )
+    table = table[(table["source_share"] > 0) | (table["share"] > 0)]
+    return table.sort_values("revenue", ascending=False, kind="stable", ignore_index=True)
+
+
+def split_table(splits: list[Split]) -> pd.DataFrame:
+    rows = [
+        (split.by, name, usual, share)
+        for split in splits
+        for name, usual, share in zip(split.names, split.usual, split.stated.shares, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["by", "name", "source_share", "share"])
+
+
+def order_values(source: Source, result: Reweighted) -> pd.DataFrame:
+    """Shares of orders in bands of value. The last band has no upper end."""
+    before = np.add.reduceat(source.log.net, source.log.starts[:-1])[source.baskets.tickets]
+    rough = max(np.quantile(before, 0.98), 2 * result.estimate) / 16
+    power = 10 ** np.floor(np.log10(rough))
+    width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
+    bands = int(16 * rough / width) + 1
+
+    def spread(values: Array, weights: Array | None) -> Array:
+        counts = np.bincount(
+            np.clip(values / width + 1e-9, 0, bands - 1).astype(int), weights, bands
+        )
+        return counts / counts.sum()
+
+    return pd.DataFrame(
+        {
+            "from": np.arange(bands) * width,
+            "source": spread(before, None),
+            "reweighted": spread(result.order_values, result.fit.weights),
+        }
+    )

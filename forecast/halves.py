@@ -1,0 +1,111 @@
+"""A log's sums by outlet and item, in two halves: a backtest's inputs, and its truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forecast.engine.baskets import ratio
+from forecast.model import DAY, Array, InputError, Labels, Log, as_date, compact
+
+LONG = 28  # trading days, from which halves are weeks
+SHORT = 4  # and from which they are days
+MOST_CELLS = 500_000  # outlets × items; past it, the rarest items are taken as one
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Arrays are half × outlet × item. Half 0 gives inputs, and half 1 the truth."""
+
+    names: tuple[str, ...]
+    unit: str
+    halves: str
+    column: Array  # of each of the log's items
+    units: Array
+    net: Array
+    gross: Array
+    parts: Array  # of orders: a unit in an order of n units is 1/n of an order
+
+    @cached_property
+    def whole(self) -> tuple[Array, ...]:
+        return tuple(
+            values.sum(axis=0) for values in (self.units, self.net, self.gross, self.parts)
+        )
+
+    @cached_property
+    def orders(self) -> Array:
+        return self.parts.sum(axis=2)
+
+    @cached_property
+    def takings(self) -> Array:
+        return self.net.sum(axis=2)
+
+
+def sums_by_half(log: Log) -> Sums:
+    if log.date_doubt:
+        raise InputError(log.date_doubt)
+    groups, unit, half, halves = split(log)
+    count, items = len(groups.names), len(log.items)
+    column = np.arange(items)
+    if items > (most := max(MOST_CELLS // count, 100)):
+        rank = np.argsort(np.argsort(-np.bincount(log.item, log.units), kind="stable"))
+        column, items = np.minimum(rank, most - 1), most
+    cell = log.on_lines((half * np.int64(count) + groups.codes) * items)
+    cell += log.item if items == len(log.items) else column[log.item]
+
+    def add(values: Array) -> Array:
+        return np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
+
+    parts = log.on_lines(ratio(np.ones(len(log.sizes)), log.sizes))
+    parts *= log.units
+    return Sums(
+        groups.names, unit, halves, column, *map(add, (log.units, log.net, log.gross, parts))
+    )
+
+
+def split(log: Log) -> tuple[Labels, str, Array, str]:
+    """Each ticket's outlet (or period) and its half, with a name for each."""
+    first = 0 if log.day is None else int(log.day.min())
+    days, day = (
+        compact(log.day - first, np.ptp(log.day) + 1)
+        if log.day is not None
+        else (np.empty(0), None)
+    )
+    dates = [as_date((first + number) * DAY) for number in days.tolist()]
+
+    def periods(spell: str) -> Labels:
+        codes, names = pd.factorize(np.array([format(date, spell) for date in dates], object))
+        return Labels(codes[day], tuple(names))
+
+    by_weeks, by_days = len(days) >= LONG, len(days) >= SHORT
+    if log.outlet and len(log.outlet.names) > 1:
+        groups, unit = log.outlet, "outlet"
+    elif len(days) >= 3 * LONG:
+        groups, unit = periods("%Y-%m"), "month"
+    elif len(days) >= 14 and len(days) >= 4 * len((weeks := periods("%G-W%V")).names):
+        groups, unit, by_weeks = weeks, "week", False
+    elif by_days:
+        groups, unit, by_weeks, by_days = periods("%Y-%m-%d"), "day", False, False
+    else:
+        rank = _rank(log, np.zeros(len(log.sizes), int))
+        count = int(np.clip(len(rank) // 200, 2, 10))
+        names = tuple(f"part {number + 1}" for number in range(count))
+        groups, unit = Labels(rank * count // len(rank), names), "part"
+
+    if by_weeks:
+        return groups, unit, np.array([date.isocalendar().week % 2 for date in dates])[day], "weeks"
+    if by_days:  # an outlet's own trading days alternate, whichever days those are
+        traded = np.zeros((len(groups.names), len(days)), bool)
+        traded[groups.codes, day] = True
+        return groups, unit, (np.cumsum(traded, axis=1)[groups.codes, day] - 1) % 2, "days"
+    return groups, unit, _rank(log, groups.codes) % 2, "orders"
+
+
+def _rank(log: Log, group: Array) -> Array:
+    """Each ticket's place in its group, by time or else by its number."""
+    when = log.sequence if log.time is None else log.time
+    order = np.lexsort((group * 0 if when is None else when, group))
+    rank = np.empty(len(order), int)
+    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return rank
