@@ -1,0 +1,241 @@
+"""What the commands do, from paths or from data frames."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from forecast import track_record
+from forecast.engine.calibration import MET, misfit, rake
+from forecast.estimate import forecast_target
+from forecast.model import City, InputError, Note, Setting
+from forecast.names import did_you_mean, listed
+from forecast.read import city as reading
+from forecast.read.hints import Hints
+from forecast.read.locate import Given, Location, locate, new_city
+from forecast.read.numbers import same_currency
+from forecast.read.tables import header_index
+from forecast.results import Forecast
+from forecast.settings import checked
+from forecast.source import Source, only_outlet, prepare
+
+Columns = Mapping[str, str] | None
+MOST_SAMPLES = 10_000_000
+
+
+def forecast_city(
+    source: Given | City,
+    targets: Given | City | Sequence[Given | City],
+    *,
+    data: str | Path = "data",
+    from_outlet: str | None = None,
+    to_outlet: str | Sequence[str] | None = None,
+    items_per_order: float | None = None,
+    orders_per_day: float | None = None,
+    samples: int = 10_000,
+    seed: int = 0,
+    columns: Columns = None,
+) -> Forecast:
+    """Forecast each target from the source's orders.
+
+    A city is a name in `data`, a path, a data frame, a mapping from table names ("orders", "menu",
+    "mix", "plan") to data frames, or a City that `check` returned. `columns` maps roles to headers.
+    """
+    several = isinstance(targets, Sequence) and not isinstance(targets, str)
+    given = [source, *targets] if several else [source, targets]  # type: ignore[misc]
+    if len(given) < 2 or not 2 <= samples <= MOST_SAMPLES or seed < 0:
+        raise InputError(
+            f"Give a target, from 2 to {MOST_SAMPLES:,} samples, and a seed of 0 or more."
+        )
+    options = {"items_per_order": items_per_order, "orders_per_day": orders_per_day}
+    plan = {
+        name: checked(name, Setting.certain(value, "--" + name.replace("_", "-")))
+        for name, value in options.items()
+        if value is not None
+    }
+    whole, *cities = _read(given, data, columns)
+    currency = _one_currency(whole, cities)
+    notes = [_example_note(whole, *cities)] if any(c.example for c in (whole, *cities)) else []
+
+    origin = only_outlet(whole, from_outlet) if from_outlet else whole
+    outlets = [to_outlet] if isinstance(to_outlet, str) else list(to_outlet or ())
+    if outlets and not from_outlet and any(city is whole for city in cities):
+        for outlet in outlets:  # an input must not contain its own answer
+            origin = only_outlet(origin, outlet, without=True)
+        notes.append(Note(f"The source leaves out {listed(outlets)}, the outlet being forecast."))
+    # The source's own mix tables describe all of it, and not the outlet that is the target.
+    cities = [
+        replace(c, mixes=(), menu={}, notes=()) if c is whole and c.log else c for c in cities
+    ]
+    if outlets:
+        cities = [only_outlet(city, outlet) for city in cities for outlet in outlets]
+    for city in cities:
+        _refuse_empty(city, bool(plan))
+
+    prepared = prepare(origin)
+    record = track_record.track_record(prepared)
+    forecasts = tuple(
+        forecast_target(prepared, replace(city, plan=city.plan | plan), record, samples, seed)
+        for city in _told_apart(cities)
+    )
+    return Forecast(
+        prepared, forecasts, record, (*notes, *whole.notes, *prepared.notes), currency, seed
+    )
+
+
+def check(*paths: Given, data: str | Path = "data", columns: Columns = None) -> City:
+    """Read files as one city. Its `account` says how each was understood, and what was left out."""
+    hints = Hints.of((columns or {}).items())
+    places = locate(paths, Path(data), [f"table {number + 1}" for number in range(len(paths))])
+    together = replace(
+        places[0],
+        files=tuple({file.resolve(): file for place in places for file in place.files}.values()),
+        frames={name: frame for place in places for name, frame in place.frames.items()},
+        example=all(place.example for place in places),
+    )
+    city = reading.read_city(together, hints, {})
+    _refuse_unused(hints, [city])
+    if not city.account.readings:
+        said = " ".join(note.text for note in city.notes[:3])
+        raise InputError(
+            f"{city.title} is empty: it has no orders, menu, mix or plan. {said}".strip()
+        )
+    return replace(city, notes=(_example_note(city), *city.notes)) if city.example else city
+
+
+def backtest(
+    source: Given | City, *, data: str | Path = "data", columns: Columns = None
+) -> track_record.Backtest:
+    """Forecast each of the source's outlets from the others."""
+    prepared = _source(source, data, columns, None)
+    record = track_record.backtest(prepared)
+    city = prepared.city
+    example = [_example_note(city)] if city.example else []
+    return replace(record, notes=(*example, *city.notes, *record.notes))
+
+
+def init_city(
+    name: str,
+    source: Given | City,
+    *,
+    data: str | Path = "data",
+    from_outlet: str | None = None,
+    columns: Columns = None,
+) -> tuple[Path, Source]:
+    """Write DATA/NAME.xlsx, filled in from the source, to be edited. It never overwrites."""
+    from forecast.report.starter import write_starter
+
+    path = new_city(name, Path(data))
+    prepared = _source(source, data, columns, from_outlet)
+    write_starter(path, name, prepared)
+    return path, prepared
+
+
+def order_weights(orders: pd.DataFrame, shares: Mapping[str, Mapping[object, float]]) -> pd.Series:
+    """Weights, with a mean of 1, that give each column's groups their shares of the orders."""
+    codes, targets = [], []
+    for column, wanted in shares.items():
+        of_order, groups = pd.factorize(orders[column], use_na_sentinel=False)
+        total = sum(wanted.values())
+        if absent := [
+            str(group) for group, share in wanted.items() if share and group not in groups
+        ]:
+            raise InputError(f'No order has {listed(absent)} under "{column}". Make its share 0.')
+        if min(wanted.values()) < 0 or not total > 0:
+            raise InputError(f'The shares of "{column}" must be 0 or more, and not all 0.')
+        codes.append(of_order)
+        targets.append(np.array([wanted.get(group, 0) / total for group in groups]))
+    fit = rake(len(orders), codes, targets)
+    if misfit(fit.reached, np.concatenate(targets)) > 100 * MET:
+        raise InputError(f"No weights meet the shares of {listed(shares)} at once. Change one.")
+    return pd.Series(fit.weights * len(orders), orders.index, name="weight", copy=False)
+
+
+def _source(source: Given | City, data: str | Path, columns: Columns, outlet: str | None) -> Source:
+    (city,) = _read([source], data, columns)
+    return prepare(only_outlet(city, outlet) if outlet else city)
+
+
+def _read(given: Sequence[Given | City], data: str | Path, columns: Columns) -> list[City]:
+    """The source comes first. A city named twice is read once."""
+    hints = Hints.of((columns or {}).items())
+    names = [
+        "source",
+        *("target" if len(given) == 2 else f"target {n}" for n in range(1, len(given))),
+    ]
+    unread = {
+        name: city for name, city in zip(names, given, strict=True) if not isinstance(city, City)
+    }
+    places = iter(locate(list(unread.values()), Path(data), list(unread)))
+    cities: list[City] = []
+    known: dict[object, City] = {}
+    for city in given:
+        if not isinstance(city, City):
+            place = next(places)
+            identity = _identity(place, city)
+            if identity not in known:
+                known[identity] = reading.read_city(
+                    place, hints, cities[0].aliases if cities else {}
+                )
+            city = known[identity]
+        cities.append(city)
+    _refuse_unused(hints, cities)
+    return cities
+
+
+def _identity(place: Location, given: object) -> object:
+    if place.frames:
+        return id(given)
+    return tuple(file.resolve() for file in place.files) or place.name
+
+
+def _refuse_unused(hints: Hints, cities: Sequence[City]) -> None:
+    headers = sorted({header for city in cities for header in city.headers})
+    for role, header in hints.columns.items():
+        if header and header_index(headers, header) is None:
+            raise InputError(
+                f'--column {role}: no table has a column "{header}". '
+                f"{did_you_mean(header, headers)}`forecast check` shows the columns that were "
+                "found."
+            )
+
+
+def _refuse_empty(city: City, has_options: bool) -> None:
+    if city.log and not city.log.orders:
+        raise InputError(f"{city.title}'s log has no orders, only refunds. Check the export.")
+    if not (city.log or city.account.readings or (has_options and not city.files)):
+        said = " ".join(note.text for note in city.notes[:3])
+        raise InputError(
+            f"{city.title} is empty: it has no mix, menu, plan or orders. "
+            f"`forecast init` writes a workbook to start from. {said}".strip()
+        )
+    if city.account.logs and not city.log:
+        raise InputError(f"{city.title}'s log is empty once voids are left out. Check the export.")
+
+
+def _told_apart(cities: list[City]) -> list[City]:
+    names = [city.name.casefold() for city in cities]
+    return [
+        replace(city, name=f"{city.name} {names[: number + 1].count(name)}")
+        if names.count(name) > 1
+        else city
+        for number, (city, name) in enumerate(zip(cities, names, strict=True))
+    ]
+
+
+def _one_currency(source: City, targets: Sequence[City]) -> str:
+    first, *others = [city for city in (source, *targets) if city.currency] or [source]
+    for city in others:
+        if not same_currency(first.currency, city.currency):
+            raise InputError(
+                f"{first.title}'s money is in {first.currency}, but {city.title}'s is in "
+                f"{city.currency}. Give {city.title}'s prices and costs in {first.currency}."
+            )
+    return first.currency
+
+
+def _example_note(*cities: City) -> Note:
+    names = listed(dict.fromkeys(city.title for city in cities if city.example))
+    return Note(f"This uses example data for {names}: simulated, and not your own.", warning=True)

@@ -1,0 +1,50 @@
+"""The small CSV files that `check` saves."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from forecast.model import City, InputError
+from forecast.names import printable
+from forecast.report.saving import save
+
+
+def write_left_out(city: City, path: str | Path) -> Path:
+    """Save the rows that were left out, each with its file, row and reason."""
+    if Path(path).suffix.lower() != ".csv":
+        raise InputError(f"{path}: left-out rows are saved as CSV, so end the name with .csv.")
+    rows = city.account.left_out
+    return _write(Path(path), list(rows.columns), (map(_inert, row) for row in rows.to_numpy()))
+
+
+def write_columns(city: City) -> Path:
+    """Save what was said about the city's columns beside its files, where later runs find it."""
+    if not city.columns_file or not city.said:
+        raise InputError(
+            "There is nothing to save. Give --column, --dates or --decimal, for a file of your own."
+        )
+    return _write(city.columns_file, ["role", "header"], (map(_inert, pair) for pair in city.said))
+
+
+def _inert(value: object) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    text = printable(str(value))
+    return f"'{text}" if re.match(r"\s*([=@]|[-+](?![\d.,]+$))", text) else text
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[Iterable[str]]) -> Path:
+    text = io.StringIO()
+    csv.writer(text).writerows([header, *rows])
+    first_line = ",".join(header).encode()
+
+    def is_ours(old: Path) -> bool:
+        with old.open("rb") as file:
+            return file.readline(200).removeprefix(b"\xef\xbb\xbf").strip() == first_line
+
+    refusal = (
+        "already exists and holds something else, so it was not replaced. Choose another name."
+    )
+    save(path, text.getvalue().encode("utf-8-sig"), is_ours, refusal)
+    return path

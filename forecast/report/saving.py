@@ -1,0 +1,79 @@
+"""Files are written whole or not at all, and never over anything of the user's."""
+
+import hashlib
+import io
+import os
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+
+from forecast.model import InputError
+
+
+def save(path: Path, content: bytes, may_replace: Callable[[Path], bool], refusal: str) -> None:
+    refuse_if_kept(path, may_replace, refusal)
+    partial = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. If it is open in Excel, close it; "
+            "otherwise choose another place."
+        ) from None
+
+
+def refuse_if_kept(path: Path, may_replace: Callable[[Path], bool], refusal: str) -> None:
+    if not os.path.lexists(path):
+        return
+    # Excel shortens a long name in its lock's, and LibreOffice has a lock of its own.
+    for name in (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#"):
+        if os.path.lexists(lock := path.with_name(name)):
+            raise InputError(
+                f"{path} is open in Excel or LibreOffice. Close it and run this again. "
+                f"If it is not open, delete {lock}."
+            )
+    try:
+        allowed = path.is_file() and may_replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. If it is open in Excel, close it."
+        ) from None
+    if not allowed:
+        raise InputError(f"{path} {refusal}")
+
+
+def sealed(workbook: bytes) -> bytes:
+    """Stamp a workbook with its own fingerprint. Saving it from any program breaks the seal."""
+    content = io.BytesIO(workbook)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.comment = _fingerprint(archive)
+    return content.getvalue()
+
+
+def is_untouched(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _fingerprint(archive)
+    except zipfile.BadZipFile:
+        return False
+
+
+def _fingerprint(archive: zipfile.ZipFile) -> bytes:
+    parts = repr([(member.filename, member.CRC) for member in archive.infolist()])
+    return hashlib.sha256(parts.encode()).hexdigest().encode()
+
+
+def default_report(words: Sequence[str]) -> Path:
+    """reports/NAME.xlsx; or NAME-2.xlsx and so on, where someone has edited that one."""
+    name = re.sub(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f-]+', "-", "-".join(words).lower()).strip(".-")[
+        :70
+    ]
+    paths = (Path("reports", f"{name}{f'-{n}' * (n > 1)}.xlsx") for n in count(1))
+    return next(path for path in paths if not path.is_file() or is_untouched(path))
