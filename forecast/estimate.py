@@ -88,6 +88,8 @@ def forecast_target(
         revenue_per_order=estimate,
         items_per_order=result.items_per_order,
         doubts=doubts | {"place": allowance / Z90},
+        size_would_help=not size
+        and source.rule_of_thumb[False] > 1.01 * source.rule_of_thumb[True],
         demand=_demand(mix.shares.values, price_ratio, result.paid, plan.get("elasticity")),
         known_food=float(shares.values @ np.nan_to_num(items.cost) / sales.sum()),
         uncosted=float(max(sales[uncosted].sum() / sales.sum(), 1e-12 * uncosted.any())),

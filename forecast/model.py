@@ -34,7 +34,7 @@ def business_day(seconds: Array) -> Array:
     return np.where(seconds % DAY == 0, seconds, seconds - DAY_ENDS) // DAY
 
 
-def as_date(seconds: int) -> date:
+def as_date(seconds: float) -> date:
     return date.fromordinal(date(1970, 1, 1).toordinal() + int(seconds) // DAY)
 
 

@@ -16,6 +16,7 @@ HORIZON = 120  # months; a payback later than this counts as none
 PLAN = ("orders_per_day", "outlets", "days_per_month", "ramp_up_months", "ramp_up_start")
 COSTS = ("fixed_costs", "opening_cost", "food_cost")
 ADVICE = {
+    "place": "Only a pilot there can show how it will differ.",
     "sampling": "A longer order log would narrow it.",
     "answers": "More survey answers or pilot orders would narrow it.",
     "items_per_order": "Counting the items on some local bills would narrow it.",
@@ -36,6 +37,7 @@ class Basis:
     revenue_per_order: float
     items_per_order: float
     doubts: dict[str, float]  # sampling, answers and place: standard deviations of the log
+    size_would_help: bool  # items per order is not given, and varies between orders
     demand: Callable[[Any], tuple[Any, Any]]  # elasticity → factors on revenue per order, orders
     known_food: float  # what the items with a cost on the menu cost, as a share
     uncosted: float  # the share of the items with none
@@ -109,7 +111,7 @@ def outlook(basis: Basis, plan: dict[str, Setting], seed: int) -> Outlook:
         months=_months(middle, worlds) if "monthly_revenue" in middle else None,
         sensitivity=sensitivity,
         headline=headline,
-        widest=_widest(sensitivity, "items_per_order" in plan),
+        widest=_widest(sensitivity, basis.size_would_help),
     )
 
 
@@ -201,15 +203,12 @@ def _sensitivity(
     ]
 
 
-def _widest(sensitivity: pd.DataFrame, size_given: bool) -> str:
+def _widest(sensitivity: pd.DataFrame, size_would_help: bool) -> str:
     ranged = sensitivity[sensitivity["ranged"].astype(bool)]
     if ranged.empty:
         return ""
     name, label = ranged.iloc[0][["input", "label"]]
-    pilot = "A pilot there" if size_given else "Knowing its items per order, or a pilot there,"
-    advice = (
-        f"{pilot} would narrow it."
-        if name == "place"
-        else ADVICE.get(name, "A firm figure would narrow it.")
-    )
+    advice = ADVICE.get(name, "A firm figure would narrow it.")
+    if name == "place" and size_would_help:
+        advice = "Knowing the items per order there would narrow it."
     return f"The widest part of the range is {label[0].lower()}{label[1:]}. {advice}"

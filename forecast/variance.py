@@ -76,7 +76,7 @@ def variance_experiment(
             "too low."
         )
     elif poor:
-        size = (
+        spread = (
             f"{weighted_variance:,.5g}"
             if np.isfinite(weighted_variance)
             else "too large to compute"

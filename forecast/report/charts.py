@@ -53,6 +53,10 @@ def draw(sheet: Worksheet, spec: Chart, grid: Grid, header_row: int, currency: s
     if barred:
         chart.set_categories(labels)
         _shape_bars(chart, spec.kind)
+        if spec.kind == "waterfall":  # from 0, the steps would be slivers
+            levels = [row[2] for row in grid.rows]
+            step = _step(max(levels) - min(levels) + max(levels) / 100)
+            chart.y_axis.scaling.min = max(floor(min(levels) / step) - 2, 0) * step
     else:
         xs = [row[spec.x] for row in grid.rows]
         ys = [row[c] for row in grid.rows for c in spec.series if row[c] == row[c]]
@@ -70,6 +74,8 @@ def draw(sheet: Worksheet, spec: Chart, grid: Grid, header_row: int, currency: s
             plain = kind in ("fine", "tiny")
             axis.number_format = "General" if plain else number_format(kind, currency)
             axis.numFmt.sourceLinked = False
+    if spec.kind in ("bars", "tornado"):
+        chart.y_axis.tickLblPos = "high"  # the far end of a reversed axis is the bottom
     chart.x_axis.majorGridlines = None
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E5E5E5"))
     return chart
@@ -111,6 +117,10 @@ def _shape_bars(chart: Any, kind: str) -> None:
         chart.legend.legendEntry = [LegendEntry(idx=0, delete=True)]
 
 
+def _step(span: float) -> float:
+    return float(10 ** floor(log10(span / 1.5)))
+
+
 def _scale(chart: Any, kind: str, xs: list[float], ys: list[float]) -> None:
     x, y = chart.x_axis.scaling, chart.y_axis.scaling
     x.min, x.max = min(xs), max(max(xs), min(xs) + 1)
@@ -121,7 +131,7 @@ def _scale(chart: Any, kind: str, xs: list[float], ys: list[float]) -> None:
     if kind == "range":
         chart.x_axis.majorUnit, y.min = 1, 0
     if kind in ("log lines", "parity") and max(ys) > min(ys):
-        step = 10 ** floor(log10((max(ys) - min(ys)) / 1.5))
+        step = _step(max(ys) - min(ys))
         y.min, y.max = floor(min(ys) / step) * step, ceil(max(ys) / step) * step
     if kind == "parity":
         x.min, x.max = y.min, y.max

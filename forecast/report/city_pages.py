@@ -102,8 +102,9 @@ def comparison(run: Forecast, city: CityForecast) -> Blocks:
     exact = city.comparison.methods["exact"].estimate
     gap, money = city.reweighted - exact, run.currency
     adds = (
-        f"The reweighted orders give {spell(city.reweighted, 'money', money)}: the log adds "
-        f"{spell(gap, 'money change', money)} for discounts, add-ons and refunds."
+        f"The reweighted orders give {spell(city.reweighted, 'money', money)}: "
+        f"{spell(abs(gap), 'money', money)} {'more' if gap > 0 else 'less'}, from the log's "
+        "discounts, add-ons and refunds."
         if abs(gap) >= 0.005
         else "The reweighted orders give the same as the exact sum."
     )

@@ -84,7 +84,7 @@ def data(run: Forecast) -> Page:
     for account in dict.fromkeys(city.account for city in cities):
         users = listed(city.title for city in cities if city.account is account)
         blocks.append(Text(f"Files read for {users}", "heading"))
-        blocks += [Text(line) for reading in account.readings[:50] for line in understood(reading)]
+        blocks += [Text(" ".join(understood(reading))) for reading in account.readings]
         blocks += reconciliation(account)
     blocks.append(Text(f"Made by forecast {__version__}, with seed {run.seed}."))
     return Page("Data", blocks)

@@ -60,7 +60,7 @@ class _Styles:
             style.alignment = Alignment(wrap_text=True, vertical="center")
         else:
             side = "left" if kind == "text" else "right"
-            style.alignment = Alignment(side, "center", wrap_text=role == "header")
+            style.alignment = Alignment(side, "center", wrap_text=role == "header", indent=1)
             style.border = Border(bottom=Side("thin", color="D9D9D9"))
             style.number_format = (
                 "General" if kind == "text" else number_format(kind, self.currency)
@@ -90,6 +90,12 @@ class _Writer:
         self.span = len(self.widths) + (sum(self.widths) < TEXT_WIDTH)
         self.widths += [max(TEXT_WIDTH - sum(self.widths), 2)] * (self.span - len(self.widths))
         self.tables_end = max((len(grid.columns) for grid in self.grids), default=0)
+        if self.beside:  # a narrow gap, then room for the chart
+            self.widths[self.tables_end :] = [
+                2,
+                max(TEXT_WIDTH - sum(self.widths[: self.tables_end]), 10),
+            ]
+            self.span = len(self.widths)
         for number, width in enumerate(self.widths, 1):
             sheet.column_dimensions[get_column_letter(number)].width = width
         sheet.freeze_panes = "A2"
@@ -140,7 +146,7 @@ class _Writer:
                 number, title, self.styles.name("text" if kind == "text" else "count", "header")
             )
         lines = max(
-            len(wrap(title, int(w) - 1))
+            len(wrap(title, int(w) - 2))
             for (title, _), w in zip(grid.columns, self.widths, strict=False)
         )
         self.sheet.row_dimensions[header].height = 15 * max(lines, 1) + 4
@@ -156,7 +162,7 @@ class _Writer:
             self.sheet.freeze_panes = f"A{header + 1}"
             self.sheet.print_title_rows = f"{header}:{header}"
         self.row += 2
-        column, top = (self.tables_end + 1, header + 1) if self.beside else (1, self.row)
+        column, top = (self.tables_end + 2, header + 1) if self.beside else (1, self.row)
         for spec in grid.charts if grid.rows else ():
             chart = charts.draw(self.sheet, spec, grid, header, self.styles.currency)
             self.sheet.add_chart(chart, f"{get_column_letter(column)}{top}")
@@ -176,10 +182,11 @@ class _Writer:
 
 
 def _widths(grids: Sequence[Grid], currency: str) -> list[float]:
-    widths = [12.0] * max((len(grid.columns) for grid in grids), default=0)
+    count = max((len(grid.columns) for grid in grids), default=0)
+    widths = [17.0 if count <= 5 else 13.0] * count
     for grid in grids:
         for number, (header, kind) in enumerate(grid.columns):
             cells = (spell(row[number], kind, currency) for row in grid.rows[:300])
             longest = max(map(len, [*cells, *header.split(), header[: 30 * (kind == "text")]]))
-            widths[number] = min(max(widths[number], longest + 3), 48)
+            widths[number] = min(max(widths[number], longest + 4), 48)
     return widths

@@ -1,0 +1,123 @@
+"""Seeded, simulated order logs that look like a till's export."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute
+
+FOLDER = Path(os.environ.get("FORECAST_BENCHMARK_DATA", Path(__file__).parent / "generated"))
+BLOCK = 1_000_000  # lines made at a time, so that 50 million need little memory
+STAMP = "%d/%m/%Y %H:%M:%S"
+
+
+def menu(items):
+    rng = np.random.default_rng(0)
+    popularity = 1 / np.arange(3, items + 3)
+    names = [f"Dish {i}, large" if i % 5 == 0 else f"Dish {i}" for i in range(items)]
+    return pd.DataFrame(
+        {
+            "item": names,
+            "price": rng.integers(4, 130, items) * 10.0,
+            "share": popularity / popularity.sum(),
+        }
+    )
+
+
+def target_mix(items, seed=1):
+    mix = menu(items)[["item", "share"]]
+    mix["share"] *= np.random.default_rng(seed).lognormal(0, 0.3, items)
+    return mix.assign(share=mix["share"] / mix["share"].sum())
+
+
+def spelled(values, spell):
+    distinct, codes = np.unique(values, return_inverse=True)
+    return pa.array([spell(value) for value in distinct]).take(codes)
+
+
+def rupees(values):
+    return spelled(np.round(values, 2), lambda value: f"₹{value:,.2f}")
+
+
+def blocks(lines, items=200, outlets=40):
+    """One year's lines in time order, about three to an order."""
+    dishes = menu(items)
+    for start in range(0, lines, BLOCK):
+        rng = np.random.default_rng([start, items])
+        size = min(BLOCK, lines - start)
+        order = np.cumsum(rng.random(size) < 1 / 3)
+        orders = order[-1] + 1
+        day = (start + np.sort(rng.random(orders)) * size) / lines * 365
+        seconds = day.astype(int) * 86400 + 9 * 3600 + (day % 1 * 14 * 3600).astype(int)
+        stamps = pa.array(np.datetime64("2025-01-01", "s") + seconds)
+        item = rng.choice(items, size, p=dishes["share"])
+        quantity = rng.choice([1, 2, 3], size, p=[0.8, 0.15, 0.05])
+        gross = quantity * dishes["price"].to_numpy()[item]
+        discount = gross * rng.choice([0, 0.1, 0.2], orders, p=[0.8, 0.15, 0.05])[order]
+        channel = rng.choice(3, orders, p=[0.5, 0.3, 0.2])[order]
+        yield pa.table(
+            {
+                "Order ID": pa.array([f"ORD-{start + i:09d}" for i in range(orders)]).take(order),
+                "Order Date": pa.compute.strftime(stamps, STAMP).take(order),
+                "Outlet": spelled(rng.integers(outlets, size=orders)[order], "Outlet {}".format),
+                "Channel": pa.array(["Dine in", "Delivery", "Takeaway"]).take(channel),
+                "Item Name": pa.array(dishes["item"]).take(item),
+                "Quantity": quantity,
+                "Discount": rupees(discount),
+                "Net Sales": rupees(gross - discount),
+                "Cashier": spelled(rng.integers(90, size=orders)[order], "Staff {}".format),
+                "Payment": pa.array(["Cash", "Card", "UPI"]).take(channel),
+                "Notes": pa.array(["", "no onion, extra hot"]).take((item % 17 == 0) * 1),
+            }
+        )
+
+
+def write_csv(path: Path, tables):
+    """Quote only where needed, as tills do."""
+    import polars
+
+    with path.open("wb") as file:
+        for number, table in enumerate(tables):
+            polars.from_arrow(table).write_csv(file, include_header=number == 0)
+
+
+def made(name, write):
+    """The input's path, written on first use."""
+    path = FOLDER / name
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        print(f"Making {name}", file=sys.stderr)
+        partial = path.with_name(f"partial-{name}")
+        write(partial)
+        partial.rename(path)
+    return path
+
+
+def log_csv(lines, items=200, outlets=40):
+    name = f"log-{lines}-{items}-{outlets}.csv"
+    return made(name, lambda path: write_csv(path, blocks(lines, items, outlets)))
+
+
+def mix_csv(items=200, seed=1):
+    return made(
+        f"mix-{items}-{seed}.csv", lambda path: target_mix(items, seed).to_csv(path, index=False)
+    )
+
+
+def log_xlsx(lines):
+    def write(path):
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet()
+        frame = pa.concat_tables(blocks(lines)).to_pandas()
+        frame["Order Date"] = pd.to_datetime(frame["Order Date"], format=STAMP)
+        for money in ("Discount", "Net Sales"):
+            frame[money] = frame[money].str.replace("[₹,]", "", regex=True).astype(float)
+        for row in (frame.columns, *frame.itertuples(index=False)):
+            sheet.append([cell if cell != "" else None for cell in row])
+        book.save(path)
+
+    return made(f"log-{lines}.xlsx", write)

@@ -1,0 +1,146 @@
+"""Time forecast beside each baseline, and check that the answers agree.
+
+python benchmarks/run.py [ROW ...]     rows: csv scale example help baskets margins xlsx
+"""
+
+import json
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+import inputs
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from timing import FORECAST, once, race
+
+import forecast
+from forecast.engine.baskets import Baskets
+from forecast.engine.calibration import Patterns, calibrate
+
+HERE = Path(__file__).resolve().parent
+
+
+def show(work, ours, baseline, theirs):
+    ratio = theirs.seconds / ours.seconds
+    verdict = f"{ratio:.1f}× as fast" if ratio >= 1 else f"{1 / ratio:.2f}× the time"
+    print(f"| {work} | {ours} | {baseline} | {theirs} | {verdict} |", flush=True)
+
+
+def city(lines):
+    return [FORECAST, "city", "--from", inputs.log_csv(lines), "--to", inputs.mix_csv(), "--json"]
+
+
+def csv():
+    peers = {
+        "pandas_fold": "pandas: load and fold",
+        "pandas_arrow_fold": 'the same, with `engine="pyarrow"`',
+        "polars_fold": "polars: load and fold",
+        "bare_parse": "pyarrow: parse only",
+    }
+    commands = (
+        [sys.executable, HERE / "peers.py", peer, inputs.log_csv(5_000_000)] for peer in peers
+    )
+    ours, *others = race(5, city(5_000_000), *commands)
+    source = json.loads(ours.answer)["source"]
+    for (peer, label), theirs in zip(peers.items(), others, strict=True):
+        expected = (
+            (5_000_000, 0) if peer == "bare_parse" else (source["orders"], source["net_sales"])
+        )
+        np.testing.assert_allclose([float(x) for x in theirs.answer.split()], expected, rtol=1e-9)
+        show("`city`, 5 million lines", ours, label, theirs)
+
+
+def scale():
+    large, small = race(3, city(50_000_000), city(5_000_000))
+    show("`city`, 50 million lines", large, "our 5 million", small)
+
+
+def example():
+    command = [FORECAST, "city", "--from", "mysore", "--to", "bangalore"]
+    ours, theirs = race(15, command, [sys.executable, "-c", "import pandas, openpyxl"])
+    show("the reference example", ours, "`import pandas, openpyxl`", theirs)
+
+
+def help():
+    ours, theirs = race(31, [FORECAST, "--help"], [sys.executable, "-c", "import click"])
+    show("`forecast --help`", ours, "`import click`", theirs)
+
+
+def baskets():
+    if not shutil.which("Rscript"):
+        print("Skipped baskets: it needs R, with the survey package.", file=sys.stderr)
+        return
+    log = forecast.check(pa.concat_tables(inputs.blocks(620_000)).to_pandas()).log
+    log = log.take(np.arange(log.orders) < 200_000)
+    orders = Baskets.of(log, log.net)
+    units = orders.sold / len(orders) * np.random.default_rng(1).lognormal(0, 0.3, 200)
+    lines = {"order": log.on_lines(np.arange(len(orders))) + 1, "item": log.item + 1}
+    frames = (
+        pd.DataFrame({**lines, "units": log.units, "net": log.net}),
+        pd.DataFrame({"units": units}),
+    )
+    files = [inputs.made(f"baskets-{n}.csv", frame.to_csv) for n, frame in enumerate(frames)]
+
+    def weigh():
+        return calibrate(Patterns.of_baskets(orders.units), units).weights @ orders.values
+
+    runs = [(race(3, weigh)[0], once(["Rscript", HERE / "rake.R", *files])) for _ in range(3)]
+    ours, theirs = runs[-1]
+    ours.seconds = statistics.median(run[0].seconds for run in runs)
+    theirs.seconds = statistics.median(float(run[1].answer.split()[0]) for run in runs)
+    np.testing.assert_allclose(ours.answer, float(theirs.answer.split()[1]), rtol=1e-6)
+    show("weighting 200,000 baskets to 200 items", ours, "R `survey::calibrate`", theirs)
+
+
+def margins():
+    rng = np.random.default_rng(0)
+    sizes = {"item": 200, "channel": 3, "daypart": 5}
+    orders = pd.DataFrame(
+        {name: rng.choice(n, 10**6, p=rng.dirichlet([5] * n)) for name, n in sizes.items()}
+    )
+    shares = {name: dict(enumerate(rng.dirichlet([5] * n))) for name, n in sizes.items()}
+    _margins("one margin", orders[["item"]], {"item": shares["item"]})
+    _margins("three margins", orders, shares)
+
+
+def _margins(work, orders, shares):
+    import weightipy
+    from ipfn.ipfn import ipfn
+
+    def by_weightipy():
+        percent = {name: {g: 100 * s for g, s in own.items()} for name, own in shares.items()}
+        return weightipy.weight(orders, weightipy.scheme_from_dict(percent))
+
+    def by_ipfn():
+        """Its fast form: fit the table of counts as an array, then look up each order's cell."""
+        shape = [len(own) for own in shares.values()]
+        cell = np.ravel_multi_index([orders[name].to_numpy() for name in shares], shape)
+        counts = np.bincount(cell, minlength=np.prod(shape)).reshape(shape).astype(float)
+        totals = [len(orders) * np.array(list(own.values())) for own in shares.values()]
+        fitted = ipfn(counts.copy(), totals, [[axis] for axis in range(len(shape))]).iteration()
+        return (fitted / np.maximum(counts, 1)).ravel()[cell]
+
+    ours, *peers = race(7, lambda: forecast.order_weights(orders, shares), by_weightipy, by_ipfn)
+    for name, theirs in zip(("weightipy", "ipfn"), peers, strict=True):
+        np.testing.assert_allclose(theirs.answer, ours.answer, rtol=1e-3)
+        show(f"weighting 1 million orders, {work}", ours, name, theirs)
+
+
+def xlsx():
+    path = inputs.log_xlsx(300_000)
+    ours, theirs = race(
+        3,
+        lambda: forecast.check(path).log.net_sales,
+        lambda: pd.read_excel(path)["Net Sales"].sum(),
+    )
+    np.testing.assert_allclose(ours.answer, theirs.answer)
+    show("reading a 300,000-row .xlsx", ours, "`pandas.read_excel`", theirs)
+
+
+if __name__ == "__main__":
+    rows = {row.__name__: row for row in (csv, scale, example, help, baskets, margins, xlsx)}
+    print("| work | forecast | baseline | its time | result |\n| --- | --- | --- | --- | --- |")
+    for name in sys.argv[1:] or rows:
+        rows[name]()
