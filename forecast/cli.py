@@ -1,5 +1,6 @@
 """The command line: options, calls and exit status. The rest is imported only when it is needed."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -230,14 +231,17 @@ def variance(
 @contextmanager
 def _working() -> Iterator[None]:
     """Show progress, and turn input that must be fixed into a message and exit status 2."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # pyarrow's own holds on to memory
     from forecast import progress
     from forecast.names import printable
 
+    gc.set_threshold(200_000)  # imports and workbooks make many objects, and little garbage
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a console may have no ₹
     try:
         with progress.shown():
             yield
+        gc.freeze()  # or Python would look through them all again, just to exit
     except (forecast.InputError, OSError) as error:
         click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
         sys.exit(2)

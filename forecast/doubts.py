@@ -25,8 +25,7 @@ def standard_error(source: Source, result: Reweighted, items: Catalogue) -> floa
 def thin_variance(source: Source, result: Reweighted, shares: Array) -> float:
     """An item sold once has no spread of its own, so a standard error misses its doubt."""
     baskets, seen = source.baskets, len(source.items)
-    expected = baskets.units @ baskets.paid
-    spread = np.sum((baskets.values - expected) ** 2) / (baskets.sold @ baskets.paid**2)
+    spread = baskets.surplus_variance * len(baskets) / (baskets.sold @ baskets.paid**2)
     sales = result.items_per_order * shares[:seen] * result.paid[:seen]
     return float(spread * (sales**2 / np.maximum(baskets.sold, 1))[baskets.sold < 5].sum())
 

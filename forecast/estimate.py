@@ -41,7 +41,8 @@ def forecast_target(
     about_items = any(mix.by in ("item", "category") for mix in mixes)
     reference = weigh_margins(baskets, []) if about_items and split else base
     unseen = np.zeros(len(items.items) - items.seen)
-    usual, base_units = (baskets.units.T @ fit.weights for fit in (reference, base))
+    base_units = baskets.units.T @ base.weights if split else baskets.sold
+    usual = baskets.sold if about_items else base_units
     mix = target_mix(mixes, items, np.append(usual / usual.sum(), unseen))
 
     price_ratio = np.append(

@@ -17,7 +17,7 @@ def bridge(source: Source, result: Reweighted, shares: Array, estimate: float) -
     seen_mix = ratio(shares[:seen], shares[:seen].sum(), source.baskets.shares)
     levels = {
         "order size": size * source.revenue_per_order / source.items_per_order,
-        "mix": size * seen_mix @ source.paid_as_logged * result.basket_effect,
+        "mix": size * seen_mix @ source.logged.paid * result.basket_effect,
         "price": size * seen_mix @ result.paid[:seen],
         "new items": result.estimate,
         "correction": estimate,
@@ -47,7 +47,7 @@ def item_table(source: Source, items: Catalogue, result: Reweighted, shares: Arr
             "paid": result.paid,
             "cost": items.cost,
             "source_revenue": padded(
-                source.items_per_order * source.baskets.shares * source.paid_as_logged
+                source.items_per_order * source.baskets.shares * source.logged.paid
             ),
             "revenue": result.items_per_order * shares * result.paid,
         }
@@ -67,7 +67,7 @@ def split_table(splits: list[Split]) -> pd.DataFrame:
 
 def order_values(source: Source, result: Reweighted) -> pd.DataFrame:
     """Shares of orders in bands of value. The last band has no upper end."""
-    before = np.add.reduceat(source.log.net, source.log.starts[:-1])[source.baskets.tickets]
+    before = source.logged.values
     rough = max(np.quantile(before, 0.98), 2 * result.estimate) / 16
     power = 10 ** np.floor(np.log10(rough))
     width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)

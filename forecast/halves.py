@@ -57,7 +57,7 @@ def sums_by_half(log: Log) -> Sums:
     def add(values: Array) -> Array:
         return np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
 
-    parts = log.on_lines(ratio(np.ones(len(log.sizes)), log.sizes))
+    parts = log.on_lines(ratio(np.ones(1), log.sizes))
     parts *= log.units
     return Sums(
         groups.names, unit, halves, column, *map(add, (log.units, log.net, log.gross, parts))

@@ -26,7 +26,7 @@ class Source:
     price: Array  # what the baskets' money goes with
     price_today: Array  # the menu's, where it differs
     with_tax: Array  # menu price ÷ price before tax: 1 unless the menus include tax
-    paid_as_logged: Array  # for one unit, before any repricing
+    logged: Baskets  # at the prices of their day
     notes: tuple[Note, ...]
 
     @property
@@ -112,7 +112,7 @@ def prepare(city: City) -> Source:
         notes.append(Note(text, warning=True))
     logged = baskets if history.net is log.net else Baskets.of(log, log.net)
     notes += _mix_disagrees(city, items, baskets.shares)
-    return Source(city, log, baskets, items, price, today, with_tax, logged.paid, tuple(notes))
+    return Source(city, log, baskets, items, price, today, with_tax, logged, tuple(notes))
 
 
 def only_outlet(city: City, name: str, without: bool = False) -> City:

@@ -66,6 +66,11 @@ class Baskets:
         return column_sums(self.money) / self.sold
 
     @cached_property
+    def surplus_variance(self) -> float:
+        """Of what an order pays, less its units at each item's mean."""
+        return float(np.var(self.values - self.units @ self.paid))
+
+    @cached_property
     def patterns(self) -> Patterns:
         return Patterns.of_baskets(self.units)
 
@@ -76,4 +81,5 @@ def column_sums(matrix: sparse.csr_array) -> Array:
 
 def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
     """top ÷ bottom, where bottom is not 0."""
-    return np.where(bottom != 0, top / np.where(bottom != 0, bottom, 1), otherwise)
+    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, float)
+    return np.divide(top, bottom, out=result, where=bottom != 0)

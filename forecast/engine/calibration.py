@@ -34,7 +34,9 @@ class Patterns:
     def of_baskets(cls, features: sparse.csr_array) -> "Patterns":
         # A linear 64-bit hash, so that 2 × Taco equals Taco + Taco in any order of lines.
         salt = np.random.default_rng(0).integers(0, 2**64, features.shape[1], np.uint64)
-        whole = (features.data * 1_000_003).astype(np.uint64)
+        whole = np.multiply(
+            features.data, 1_000_003, out=np.empty(features.nnz, np.uint64), casting="unsafe"
+        )
         hashes = sparse.csr_array((whole, features.indices, features.indptr), features.shape) @ salt
         codes, distinct = pd.factorize(hashes)
         example = np.empty(len(distinct), np.int64)
@@ -85,6 +87,8 @@ class Fit:
         """
         x, of_order = self.patterns.features, self.patterns.of_order
         centred = values - self.weights @ values
+        if not x.shape[1]:
+            return np.zeros(0), self.weights * centred
         covariance = x.T @ np.bincount(of_order, self.weights * centred, len(self.mass))
         slopes = self.solve(covariance, 1e-6)
         return slopes, self.weights * (centred - (x @ slopes - self.reached @ slopes)[of_order])

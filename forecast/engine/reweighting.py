@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from forecast.engine.baskets import Baskets, ratio
-from forecast.engine.calibration import Fit, Patterns, calibrate, indicators, misfit, rake
+from forecast.engine.calibration import MET, Fit, Patterns, calibrate, indicators, misfit, rake
 from forecast.model import Array
 
 
@@ -85,7 +85,9 @@ def reweight(
 
     paid = prices.flat.copy()
     paid[:seen] += baskets.paid * prices.factor[:seen]
-    values = baskets.money @ prices.factor[:seen] + baskets.units @ prices.flat[:seen]
+    values = baskets.money @ prices.factor[:seen]
+    if prices.flat[:seen].any():
+        values += baskets.units @ prices.flat[:seen]
     surplus = values - baskets.units @ paid[:seen]
     # What weights cannot reach is priced: the weights only say how baskets change what is paid.
     weighted, wanted = reached @ paid[:seen], size * mix[:seen] @ paid[:seen]
@@ -96,7 +98,8 @@ def reweight(
     scale = wanted / weighted if weighted else 0.0
     slopes, influence = fit.regress(surplus * scale)
     unreached = (size * mix[:seen] - scale * reached) * prices.factor[:seen] / baskets.sold
-    influence += baskets.money @ unreached - baskets.units @ (unreached * baskets.paid)
+    if misfit(reached, goal) > MET:
+        influence += baskets.money @ unreached - baskets.units @ (unreached * baskets.paid)
     unit_slopes = paid.copy()
     if seen_share:
         unit_slopes[:seen] += slopes[:seen] / seen_share + paid[:seen] * (1 / effect - 1)

@@ -43,7 +43,7 @@ def rule_of_thumb(baskets: Baskets) -> tuple[float, float]:
 
     The first is from the mix alone, and the second with items per order given.
     """
-    price = np.std(baskets.values - baskets.units @ baskets.paid) / baskets.values.mean()
+    price = np.sqrt(baskets.surplus_variance) / baskets.values.mean()
     given = float(np.hypot(0.08, 0.6 * price))
     return float(np.hypot(given, 0.3 * baskets.sizes.std() / baskets.sizes.mean())), given
 

@@ -42,7 +42,7 @@ class Bill:
         weights = np.abs(by) + 1e-9 * ~self.void
         return weights * self.tickets.on_lines(ratio(of_orders, self.tickets.total(weights)))
 
-    def repeats(self, values: Array, unlike: Array) -> int | None:
+    def repeats(self, values: Array, *unlike: Array) -> int | None:
         """How often neighbouring lines that differ in `unlike` show one figure for their order.
 
         None if figures differ within orders, and so are the lines' own.
@@ -50,15 +50,16 @@ class Bill:
         later = self.tickets.later
         if not later.any():
             return 0
-        blank = np.isnan(values)
+        blank, same = np.isnan(values), values[1:] == values[:-1]
         if blank[later].all() and not blank[self.tickets.first].any():
             return int(np.count_nonzero(later[1:] & ~later[:-1]))
         pairs = later[1:] & ~self.void[1:] & ~self.void[:-1] & ~(blank[1:] & blank[:-1])
         pairs &= (values[1:] != 0) | (values[:-1] != 0)
-        same = values[1:] == values[:-1]
         if np.count_nonzero(pairs & ~same) > 0.02 * np.count_nonzero(pairs):
             return None
-        return int(np.count_nonzero(pairs & same & (unlike[1:] != unlike[:-1])))
+        return int(
+            np.count_nonzero(pairs & same & np.any([u[1:] != u[:-1] for u in unlike], axis=0))
+        )
 
     def extras(self, role: str, by: Array) -> Array:
         """Each line's tax or fees, an order's being counted once."""

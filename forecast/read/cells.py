@@ -17,7 +17,34 @@ Chunks = list[pa.DictionaryArray]
 
 
 def encode(cells: pa.Array) -> pa.DictionaryArray:
-    return pc.dictionary_encode(cells, null_encoding="encode")
+    """Cells as indices into fewer values. A value may still be listed twice."""
+    sample = cells[-512:]
+    # Order numbers and times repeat only on neighbouring rows, and hashing them finds nothing more.
+    if cells.null_count or len(sample.unique()) < max(0.9 * _run_starts(sample).sum(), 32):
+        return pc.dictionary_encode(cells, null_encoding="encode")
+    return _runs(cells)
+
+
+def _run_starts(cells: pa.Array) -> Array:
+    return np.append(True, pc.not_equal(cells[1:], cells[:-1]))[: len(cells)].astype(bool)
+
+
+def _runs(cells: pa.Array) -> pa.DictionaryArray:
+    starts = _run_starts(cells)
+    codes = np.cumsum(starts, dtype=np.int32) - 1
+    return pa.DictionaryArray.from_arrays(codes, cells.filter(starts), safe=False)
+
+
+def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:
+    """The distinct texts in order of appearance, and each text's index among them."""
+    runs = _runs(texts)
+    values, lengths = runs.dictionary, np.asarray(pc.binary_length(runs.dictionary))
+    step = np.diff(lengths[1:])
+    rising = np.where(step == 0, pc.less(values[1:-1], values[2:]), step > 0)
+    if (rising.all() or not rising.any()) and lengths[1:].all():  # numbered in sequence
+        return values, runs.indices.to_numpy()
+    merged = values.dictionary_encode()
+    return merged.dictionary, merged.indices.take(runs.indices).to_numpy()
 
 
 def found(values: pa.Array, pattern: str) -> Array:
@@ -46,17 +73,24 @@ class Column:
     values: pa.Array
 
     @classmethod
-    def of_chunks(cls, header: str, chunks: Chunks) -> "Column":
+    def of_chunks(cls, header: str, chunks: Chunks, merge: bool = True) -> "Column":
+        """Unless they are merged, equal texts may have different codes; blanks are always 0."""
         texts = pa.concat_arrays([pa.array([""]), *(_as_text(c.dictionary) for c in chunks)])
-        merged = pc.utf8_trim(texts.fill_null(""), SPACE).dictionary_encode()
-        width = np.int16 if len(merged.dictionary) < 2**15 else np.int32
-        renumber = merged.indices.to_numpy().astype(width)
+        texts = pc.utf8_trim(texts.fill_null(""), SPACE)
+        if merge:
+            texts, renumber = _each_once(texts)
+        else:
+            renumber = np.arange(len(texts), dtype=np.int32) * (
+                np.asarray(pc.binary_length(texts)) > 0
+            )
+        width = np.int16 if len(texts) < 2**15 else np.int32
+        renumber = renumber.astype(width, copy=False)
         codes = np.empty(sum(map(len, chunks)), width)
         row, offset = 0, 1
         for chunk in chunks:
             codes[row : row + len(chunk)] = renumber[offset:].take(chunk.indices.to_numpy())
             row, offset = row + len(chunk), offset + len(chunk.dictionary)
-        return cls(header, codes, merged.dictionary)
+        return cls(header, codes, texts)
 
     @classmethod
     def of_texts(cls, header: str, texts: Iterable[str], codes: Array) -> "Column":
@@ -78,7 +112,9 @@ class Column:
         return [text for text in self.values.filter(self.used).to_pylist() if text]
 
     def rows_with(self, values: Array) -> Array:
-        return values[self.codes] if values.any() else np.zeros(len(self.codes), bool)
+        """The rows that hold one of the masked values."""
+        few = np.flatnonzero(values)[:2].tolist() or [-1]
+        return self.codes == few[0] if len(few) == 1 else values[self.codes]
 
     def matches(self, pattern: str) -> Array:
         return self.rows_with(found(self.values, pattern))
@@ -123,6 +159,7 @@ class Findings:
     notes: list[Note] = field(default_factory=list)
     formats: list[str] = field(default_factory=list)
     currencies: dict[str, str] = field(default_factory=dict)  # currency: where first seen
+    headers: dict[str, list[str]] = field(default_factory=dict)  # by role, once they are settled
     left_out: list[tuple[str, "Table"]] = field(default_factory=list)
 
 
@@ -164,7 +201,8 @@ class Table:
         return replace(self, columns={role: c for role, c in changed.items() if c})
 
     def take(self, rows: Array) -> "Table":
-        columns = {role: tuple(c.take(rows) for c in cs) for role, cs in self.columns.items()}
+        taken = {column: column.take(rows) for column in set(self.every(*self.columns))}
+        columns = {role: tuple(map(taken.__getitem__, cs)) for role, cs in self.columns.items()}
         return replace(self, rows=self.rows[rows], columns=columns)
 
     def leave_out(self, rows: Array, reason: str) -> "Table":
@@ -179,7 +217,7 @@ class Table:
         return self.origins[0].place + (f" and {more:,} more like it" if more else "")
 
     def origin(self, rows: Array | int | np.integer | slice) -> Array:
-        return np.searchsorted([o.start for o in self.origins], self.rows[rows], "right") - 1
+        return np.searchsorted([o.start for o in self.origins[1:]], self.rows[rows], "right")
 
     def where(self, row: int | np.integer) -> str:
         origin = self.origins[int(self.origin(row))]

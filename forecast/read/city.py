@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from forecast.model import Account, City, InputError, MenuItem, Mix, Note, Reading, Setting, as_date
 from forecast.names import listed
@@ -102,6 +103,7 @@ class _Reader:
             groups.values(), key=lambda g: (not g[0].named, g[0].has("order_id", "timestamp"))
         )
         logs = [log for group in ordered for log in self._read_group(group)]
+        pa.default_memory_pool().release_unused()
         return self._city(logs, {header for layout in layouts for header in layout.headers})
 
     def _table(self, layouts: Sequence[Layout]) -> tuple[Table, int]:
@@ -185,13 +187,13 @@ class _Reader:
 
     def _city(self, logs: list[tuple[Sales, Layout, int]], headers: set[str]) -> City:
         readings = [_reading(*entry) for entry in self.tables]
-        sold, notes = without_overlap([sales for sales, _, _ in logs if len(sales.ticket)])
+        sold, notes = without_overlap([sales for sales, _, _ in logs if len(sales.table)])
         remaining = iter(sold)
-        every = [next(remaining) if len(sales.ticket) else sales for sales, _, _ in logs]
+        every = [next(remaining) if len(sales.table) else sales for sales, _, _ in logs]
         left_out = [left_out_rows(sales.table) for sales in every]
         for sales, (_, layout, rows), gone in zip(every, logs, left_out, strict=True):
             readings.append(_reading(sales.table, layout, "log", rows, rows - len(gone), sales))
-        sold = [sales for sales in sold if len(sales.ticket)]
+        sold = [sales for sales in sold if len(sales.table)]
         log = join_sales(sold) if sold else None
         if log and log.time is None and any(sales.seconds is not None for sales in sold):
             notes.append(Note("Some of the logs have no dates, so no dates were used.", True))
@@ -226,7 +228,10 @@ def _reading(
     used: int | None = None,
     sales: Sales | None = None,
 ) -> Reading:
-    roles = ROLES_SHOWN.get(kind) or [role for role in table.columns if role not in NOT_IN_LOGS]
+    headers = table.findings.headers or {
+        r: [c.header for c in cs] for r, cs in table.columns.items()
+    }
+    roles = ROLES_SHOWN.get(kind) or [role for role in headers if role not in NOT_IN_LOGS]
     seconds = sales.seconds if sales and len(table) else None
     separator = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}.get(table.separator)
     formats = [f"header on row {table.origins[0].first_row - 1}", *table.findings.formats]
@@ -236,7 +241,7 @@ def _reading(
         places=tuple(origin.place for origin in table.origins),
         kind=kind,
         layout=layout.till.name,
-        columns={r: ", ".join(c.header for c in table.every(r)) for r in roles if r in table},
+        columns={role: ", ".join(headers[role]) for role in roles if role in headers},
         formats=tuple(dict.fromkeys(formats)),
         rows_read=read,
         rows_used=len(table) if used is None else used,

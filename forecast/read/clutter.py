@@ -45,8 +45,9 @@ def without_totals(table: Table, by: str) -> Table:
     for column in labels:
         cells = column.values.take(column.codes[nameless])
         total[nameless] |= found(cells, f"{HAS_TOTAL}|{STATISTIC}")
-    if "order_id" in table:
-        total |= table["order_id"].matches(IS_TOTAL)
+    undated = np.flatnonzero(table.blank("timestamp"))
+    for column in table.every("order_id"):
+        total[undated] |= found(column.values.take(column.codes[undated]), IS_TOTAL)
     if anchors:  # "Total Recall" has an order or a date, as every other dish does
         total |= maybe & table.blank(anchors[0]) & (table.blank(anchors[0]).mean() < 0.5)
     groups = {

@@ -1,6 +1,7 @@
 """Dates and times as written, with day or month first decided once for each column."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 
@@ -18,6 +19,7 @@ REST = (
     r"(?:(?P<half>[AaPp])\.?\s?[Mm]\b\.?)?\s*(?:Z|[A-Za-z]{1,4}[Tt]$|[A-Z]{1,4}T\b|UTC|hrs)?\s*"
     r"(?:[+-][0-9]{1,2}:?(?:[0-9]{2})?$)?(?P<date>.*)$"
 )
+AT_ONCE = 1 << 18  # stamps
 EXCEL_EPOCH = 25_569  # Excel's number for 1 January 1970
 UNREAD, NO_DATE = -(10**6), -(10**6) - 1
 
@@ -35,9 +37,10 @@ def timestamps(table: Table, month_first: bool) -> Stamps | None:
         return None
     column = table["timestamp"]
     texts, which, clock = _take_apart(column.values)
-    readings = np.array([_days(text) for text in texts])  # day first, month first
     used = np.zeros(len(texts), bool)
     used[which[column.used]] = True
+    readings = np.zeros((len(texts), 2), np.int64)  # day first, month first
+    readings[used] = [_days(texts[index]) for index in np.flatnonzero(used)]
     if (readings[used] == NO_DATE).all():
         table.note(f'"{column.header}" has times but no dates, so it was not applied.')
         return None
@@ -49,7 +52,7 @@ def timestamps(table: Table, month_first: bool) -> Stamps | None:
         ),
     )
     days, doubt = _choose(table, readings, used, which, month_first)
-    seconds = (days[which] * DAY + clock)[column.codes]
+    seconds = ((days * DAY)[which] + clock)[column.codes]
     timed = bool(clock[column.used].any())
     if "time" in table and not timed and (of_day := _times(table)) is not None:
         seconds, timed = seconds + of_day, True
@@ -90,11 +93,7 @@ def _take_apart(stamps: pa.Array) -> tuple[list[str], Array, Array]:
 
     Millions of stamps have only thousands of distinct halves around their first colon.
     """
-    halves = pc.split_pattern(stamps, ":", max_splits=1)
-    pieces = halves.flatten().dictionary_encode()
-    codes, offsets = pieces.indices.to_numpy(), halves.offsets.to_numpy()
-    left, right, timed = codes[offsets[:-1]], codes[offsets[1:] - 1], np.diff(offsets) == 2
-    texts = pieces.dictionary
+    texts, left, right, timed = _halves(stamps)
 
     def number(part: pa.Array) -> Array:
         digits = pc.if_else(pc.equal(part, ""), "0", part)
@@ -102,11 +101,14 @@ def _take_apart(stamps: pa.Array) -> tuple[list[str], Array, Array]:
 
     before, hour = pc.extract_regex(texts, HOUR).flatten()
     minute, second, half, after = pc.extract_regex(texts, REST).flatten()
-    hour, within = number(hour)[left], (number(minute) * 60 + number(second))[right]
-    morning, evening = (found(half.fill_null(""), letter)[right] for letter in "ap")
-    sound = (hour >= 0) & (hour <= 24) & (within >= 0)
-    hour += 12 * (evening & (hour < 12)).astype(np.int32) - 12 * (morning & (hour == 12))
-    clock = np.where(sound, hour * 3600 + within, -1)
+    hour = np.where(number(hour) > 24, -DAY, number(hour))
+    # Each left half's hour: as written, before noon, and after.
+    hours = np.stack([hour, hour - 12 * (hour == 12), hour + 12 * (hour < 12)], axis=1) * 3600
+    half = found(half.fill_null(""), "a") + 2 * found(half.fill_null(""), "p")
+    clock = (
+        hours.astype(np.int32).ravel()[3 * left + half.astype(np.int8)[right]]
+        + (number(minute) * 60 + number(second))[right]
+    )
 
     # An Excel serial holds the day before its point and the time after it; Unix time has both.
     serial = found(texts, r"^([0-9]{5}([.,][0-9]+)?|0?[.,][0-9]+|1[0-9]{9}([0-9]{3})?)$")
@@ -119,8 +121,25 @@ def _take_apart(stamps: pa.Array) -> tuple[list[str], Array, Array]:
     dates = pa.concat_arrays([before, after, alone]).fill_null("").dictionary_encode()
     before, after, alone = np.split(dates.indices.to_numpy(), 3)
     leads = found(dates.dictionary, "[0-9]")[before]
-    which = np.where(timed, np.where(leads[left], before[left], after[right]), alone[left])
-    return dates.dictionary.to_pylist(), which, np.where(timed, clock, seconds[left])
+    which = np.where(leads, before, -1)[left]
+    np.copyto(which, after[right], where=which < 0)
+    untimed = np.flatnonzero(~timed)
+    which[untimed], clock[untimed] = alone[left[untimed]], seconds[left[untimed]]
+    return dates.dictionary.to_pylist(), which, clock
+
+
+def _halves(stamps: pa.Array) -> tuple[pa.Array, Array, Array, Array]:
+    """The distinct halves, each stamp's two indices among them, and whether it had a colon."""
+
+    def cut(start: int) -> tuple[pa.DictionaryArray, Array]:
+        halves = pc.split_pattern(stamps[start : start + AT_ONCE], ":", max_splits=1)
+        return halves.flatten().dictionary_encode(), np.asarray(halves.value_lengths()) == 2
+
+    with ThreadPoolExecutor(2) as pool:
+        parts, colons = zip(*pool.map(cut, range(0, len(stamps) + 1, AT_ONCE)), strict=True)
+    pieces, timed = pa.chunked_array(parts).combine_chunks(), np.concatenate(colons)
+    codes, last = pieces.indices.to_numpy(), np.cumsum(timed + np.int8(1), dtype=np.int32) - 1
+    return pieces.dictionary, codes[last - timed], codes[last], timed
 
 
 def _days(text: str) -> tuple[int, int]:
@@ -173,7 +192,7 @@ def _choose(
         side = int(habit if spans[0] == spans[1] else spans.argmin())
     order = ("day", "month")[side]
     table.refuse(
-        column.rows_with(unfit[which, side]),
+        column.rows_with(unfit[:, side][which]),
         lambda row: (
             f'"{column.text(row)}" under "{column.header}" cannot be read {order} first, '
             "as the other dates are. Write the column's dates in one way."

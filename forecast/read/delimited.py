@@ -125,7 +125,7 @@ class _Text:
         rows = 0
         # One thread parses, since only then does pyarrow number the rows; others digest.
         with ThreadPoolExecutor(2) as pool:
-            for batch in self._batches(width, set_aside):
+            for batch in self._batches(width, columns, set_aside):
                 pending.append(pool.submit(digest, batch))
                 if len(pending) > 4:
                     done.append(pending.popleft().result())
@@ -137,15 +137,20 @@ class _Text:
             self._refuse_bad_quotes()
         return {c: [chunks[i] for chunks, _ in done] for i, c in enumerate(columns)}, rows
 
-    def _batches(self, width: int, set_aside: Callable[..., str]) -> Iterator[pa.RecordBatch]:
-        names = [str(column) for column in range(width)]
+    def _batches(
+        self, width: int, columns: Sequence[int], set_aside: Callable[..., str]
+    ) -> Iterator[pa.RecordBatch]:
+        types = {str(c): pa.string() if c in columns else pa.binary() for c in range(width)}
         encoding = "utf8" if self.encoding.lower().startswith("utf-8") else self.encoding
         try:
             with self.opener() as file:
                 yield from pa.csv.open_csv(
                     file,
                     pa.csv.ReadOptions(
-                        use_threads=False, block_size=BLOCK, column_names=names, encoding=encoding
+                        use_threads=False,
+                        block_size=BLOCK,
+                        column_names=list(types),
+                        encoding=encoding,
                     ),
                     pa.csv.ParseOptions(
                         delimiter=self.separator,
@@ -153,7 +158,7 @@ class _Text:
                         ignore_empty_lines=False,
                         invalid_row_handler=set_aside,
                     ),
-                    pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                    pa.csv.ConvertOptions(column_types=types),
                 )
         except (pa.ArrowInvalid, UnicodeError) as error:
             self._refuse_bad_quotes()
@@ -218,7 +223,7 @@ class _Text:
     def _bad_quote(self, row: int) -> InputError:
         return InputError(
             f'{self._where(row)}: a quote (") opens here and is not closed, or a cell is longer '
-            f"than the limit of {limits.CELL:,} characters. Close or remove the quote."
+            f"than the limit of {limits.CELL:,} bytes. Close or remove the quote."
         )
 
 

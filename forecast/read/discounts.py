@@ -6,6 +6,7 @@ import numpy as np
 
 from forecast.model import Array, InputError
 from forecast.read.bill import SURE, Bill, agree
+from forecast.read.numbers import Numbers
 from forecast.read.roles import plain
 
 
@@ -39,17 +40,38 @@ def discounts(bill: Bill, gross: Array, proofs: list[Array], twice: bool = False
     return off
 
 
+def before_discounts(bill: Bill, net: Array) -> Array:
+    """Gross sales, from net sales and a discount that nothing else explains."""
+    role, read, distinct, rate = _column(bill)
+    codes = read.column.codes
+    if role == "discount_rate" or read.percent.any():
+        rate = np.where(read.percent | (role == "discount_rate"), rate, 0)
+        return net / np.where(rate < 1, 1 - rate, 1)[codes]
+    if distinct.max() < 1 and not read.currency:  # money or a rate: it cannot be known
+        return net
+    off = distinct[codes]
+    if bill.packed or (bill.repeats(off, net) or 0) >= SURE:
+        off = bill.spread(bill.of_orders(off), net)
+    off *= net >= 0
+    return np.add(off, net, out=off)
+
+
+def _column(bill: Bill) -> tuple[str, Numbers, Array, Array]:
+    """The discount's role and cells, and each distinct cell as money and as a rate."""
+    role = "discount" if "discount" in bill.table else "discount_rate"
+    read = bill.read(bill.table[role])
+    distinct = np.nan_to_num(np.abs(read.distinct))
+    top = distinct[read.column.used & ~read.percent].max(initial=0)
+    return role, read, distinct, np.where(read.percent | (top <= 1), distinct, distinct / 100)
+
+
 def readings(bill: Bill, gross: Array) -> dict[str, Array]:
     """Each role that the discount column could have, with what would then come off each line.
 
     The first is the one to take where nothing else can tell.
     """
-    role = "discount" if "discount" in bill.table else "discount_rate"
-    column = bill.table[role]
-    read = bill.read(column)
-    distinct = np.nan_to_num(np.abs(read.distinct))
-    top = distinct[column.used & ~read.percent].max(initial=0)
-    rate = np.where(read.percent | (top <= 1), distinct, distinct / 100)
+    role, read, distinct, rate = _column(bill)
+    column, top = read.column, distinct[read.column.used].max()
     if role == "discount_rate":
         return {role: rate[column.codes] * gross}
     money = distinct[column.codes] * np.sign(gross)

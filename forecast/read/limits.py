@@ -5,7 +5,7 @@ from forecast.model import InputError
 ROWS = 200_000_000  # in one file
 COLUMNS = 1_000
 ITEMS = 50_000  # the engine packs an item's number into 16 bits
-CELL = 10_000  # characters, in a column that is used
+CELL = 10_000  # bytes, in a column that is used
 TEXT_BYTES = 30 * 10**9  # a CSV, unpacked: it is streamed
 WORKBOOK_BYTES = 2 * 10**9  # a workbook, unpacked: it is held whole
 WORKBOOK_CELLS = 200_000_000  # in the rectangle that a sheet uses

@@ -14,14 +14,13 @@ from forecast.read.cells import Column, Table
 from forecast.read.clutter import REMARK
 from forecast.read.orders import Sales
 from forecast.read.roles import MONEY
-from forecast.read.tickets import Tickets
 
 LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
 
 
 def join_sales(tables: Sequence[Sales]) -> Log:
-    firsts = [Tickets.of(sales.ticket).first for sales in tables]
-    offsets = np.cumsum([0, *(len(sales.ticket) for sales in tables)])
+    firsts = [sales.tickets.first for sales in tables]
+    offsets = np.cumsum([0, *(len(sales.table) for sales in tables)])
 
     def labels(
         role: str, same: Callable[[str], str], rows: Sequence[Array | slice]
@@ -47,7 +46,7 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         tax = _end_to_end([s.net * 0 if s.tax is None else s.tax for s in tables])
         tax_rates = ratio(np.bincount(item.codes, tax), np.bincount(item.codes, net * (tax != 0)))
     times = [
-        np.minimum.reduceat(sales.seconds, first)
+        sales.seconds[first]
         for sales, first in zip(tables, firsts, strict=True)
         if sales.seconds is not None
     ]
@@ -89,14 +88,15 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     """Names in alphabetical order, each in its commonest spelling, whatever the rows' order."""
     column = parts[0] if len(parts) == 1 else Column.of_chunks("", [c.chunk() for c in parts])
     texts = [text or NO_NAME for text in column.values.to_pylist()]
-    counts = np.bincount(column.codes, minlength=len(texts))
+    codes = column.codes.astype(np.intp)
+    counts = np.bincount(codes, minlength=len(texts))
     spelling: dict[str, str] = {}
     for _, text in sorted(
         zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)
     ):
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
-    codes = np.array([number.get(same(text), 0) for text in texts], np.int32)[column.codes]
+    codes = np.array([number.get(same(text), 0) for text in texts], np.int32)[codes]
     return Labels(codes, tuple(spelling[name] for name in number))
 
 

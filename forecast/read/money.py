@@ -8,7 +8,7 @@ import numpy as np
 from forecast.engine.baskets import ratio
 from forecast.model import Array, InputError
 from forecast.read.bill import SURE, Bill, agree, names_an_order
-from forecast.read.discounts import discounts, readings
+from forecast.read.discounts import before_discounts, discounts, readings
 from forecast.read.roles import DISCOUNTS, plain
 
 SUMS = ("amount", "total", "gross", "order_total", "with_tax")
@@ -100,24 +100,20 @@ def _from_net(
     elif role == "with_tax":
         table.note(f'"{header}" may include tax, and no column says how much.', warning=True)
 
-    if doubted and any(r in table for r in DISCOUNTS):
-        given = ~table.blank(*DISCOUNTS)
-        for column in table.every(*DISCOUNTS):
-            given &= np.nan_to_num(bill.read(column).values) != 0
-        proofs = _before_extras(bill, [v for r, v in orders.items() if r != "gross"], net)
-        summed, shown = bill.tickets.total(net), bill.tickets.total(given) > 0
+    orders = {name: money for name, money in orders.items() if name != "gross"}
+    if doubted and any(r in table for r in DISCOUNTS) and (orders or gross is not None):
+        given = np.any([np.abs(bill.read(c).values) > 0 for c in table.every(*DISCOUNTS)], axis=0)
+        proofs = _before_extras(bill, list(orders.values()), net)
         before = role == "total" and gross is not None and agree(net, gross, given)
-        if proofs and not any(agree(summed, proof, shown) for proof in proofs):
-            before |= bool((proofs[-1] < summed - 0.021)[shown].all() and shown.any())
+        if proofs:
+            summed, shown = bill.tickets.total(net), bill.tickets.total(given) > 0
+            if shown.any() and not any(agree(summed, proof, shown) for proof in proofs):
+                before |= bool((proofs[-1] < summed - 0.021)[shown].all())
         if before:
             table.note(f'"{header}" is before discounts, as the other columns show.')
             return Money(net, net - discounts(bill, net, proofs))
     if gross is None and discounted:
-        options = readings(bill, net)
-        if next(iter(options)) == "discount_rate":
-            gross = ratio(net, 1 - ratio(options["discount_rate"], net), net)
-        else:
-            gross = net + next(iter(options.values()))
+        return Money(before_discounts(bill, net), net)
     return Money(net if gross is None else np.where(net < 0, net, np.maximum(gross, net)), net)
 
 
@@ -145,7 +141,7 @@ def _is_the_orders(bill: Bill, role: str, values: Array, item: Array, menu: Arra
         return column.header != table["item"].header
     if role in table.told:
         return role == "order_total"
-    times = bill.repeats(values, item + bill.quantity / 1024)
+    times = bill.repeats(values, item, bill.quantity)
     if times is None:
         return False
     if names_an_order(column):

@@ -135,8 +135,9 @@ def numbers(
     currencies = set(spelling.currency[spelling.currency != ""].tolist())
     if money:
         for currency in sorted(currencies):
-            row = table.first(column.rows_with(spelling.currency == currency))
-            table.findings.currencies.setdefault(currency, table.where(row))
+            if currency not in table.findings.currencies:
+                row = column.rows_with(spelling.currency == currency).argmax()
+                table.findings.currencies[currency] = table.where(row)
         named = [currency_of(word) for word in re.split(r"[\s_()\[\],/]+", column.header)]
         for currency in filter(None, named):
             currencies.add(currency)

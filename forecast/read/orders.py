@@ -20,7 +20,7 @@ from forecast.read.money import read_money
 from forecast.read.numbers import currency_of, numbers
 from forecast.read.packed import is_counted, unpack_counted, unpack_spilled
 from forecast.read.statuses import is_flag, judge
-from forecast.read.tickets import Tickets, fill_blanks, ticket_codes
+from forecast.read.tickets import Tickets, fill_blanks, group_lines
 from forecast.read.tills import Till
 
 PLATFORMS = "zomato|swiggy|uber ?eats|magicpin|ondc"
@@ -31,7 +31,7 @@ class Sales:
     """The table's rows are the lines kept, in order of ticket."""
 
     table: Table
-    ticket: Array
+    tickets: Tickets
     units: Array
     gross: Array
     net: Array
@@ -46,7 +46,9 @@ class Sales:
         kept: dict[str, Any] = {
             n: v[~lines] for n, v in vars(self).items() if isinstance(v, np.ndarray)
         }
-        return replace(self, table=self.table.leave_out(lines, reason), **kept)
+        sizes = self.tickets.total((~lines).astype(np.int32))
+        tickets = Tickets(np.append(0, np.cumsum(sizes[sizes > 0])))
+        return replace(self, table=self.table.leave_out(lines, reason), tickets=tickets, **kept)
 
 
 def read_orders(
@@ -61,12 +63,14 @@ def read_orders(
     if "platform" in table and "channel" in table:
         table = table.having(channel=_joined(table, "channel", "platform", _channel), platform=None)
     stamps = timestamps(table, till.month_first or _in_dollars(table))
-    ticket, seconds = ticket_codes(table, stamps), stamps.seconds if stamps else None
-    if (np.diff(ticket) < 0).any():
-        order = np.argsort((ticket.astype(np.int64) << 32) + np.arange(len(ticket)))
-        table, ticket = table.take(order), ticket[order]
-        seconds = None if seconds is None else seconds[order]
-    tickets = Tickets.of(ticket)
+    order, new = group_lines(table, stamps)
+    seconds, doubt = (stamps.seconds, stamps.doubt) if stamps else (None, "")
+    table.findings.headers |= {role: [c.header for c in cs] for role, cs in table.columns.items()}
+    table = table.having(timestamp=None, time=None)  # their texts are bulky
+    if order is not None:
+        table, seconds = table.take(order), None if seconds is None else seconds[order]
+    del stamps, order
+    tickets = Tickets.of(new)
 
     verdicts = judge(table, tickets, till)
     void = np.any(list(verdicts.not_sold.values()), axis=0)
@@ -76,7 +80,7 @@ def read_orders(
     names = [key(name) for name in table["item"].values.to_pylist()]
     same, keys = pd.factorize(np.array(names, object))
     prices = np.array([menu[k].price if k in menu else None for k in keys], float)
-    item = same.astype(np.int32)[table["item"].codes]
+    item = same.astype(table["item"].codes.dtype)[table["item"].codes]
     money = read_money(bill, item, prices, till.discount_twice)
     check_totals(table, money.net, ~void)
     _note_currencies(table)
@@ -88,14 +92,14 @@ def read_orders(
     quantity[refund | (money.net < 0)] = 0
     sales = Sales(
         table,
-        ticket,
+        tickets,
         quantity,
         money.gross,
         money.net if given_back is None else money.net - given_back,
         given_back,
         bill.extras("tax", money.net) if "tax" in table else None,
         seconds,
-        stamps.doubt if stamps else "",
+        doubt,
     )
     kept = np.ones(len(table), bool)
     reasons = {**verdicts.not_sold, "refunded in full": refunded, **verdicts.not_sales}

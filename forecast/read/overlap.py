@@ -17,7 +17,7 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
     places = [origin.place for sales in tables for origin in sales.table.origins]
     if len(places) < 2:
         return tables, []
-    tickets = [Tickets.of(sales.ticket) for sales in tables]
+    tickets = [sales.tickets for sales in tables]
     ids = Column.of_chunks("", [_ids(s, t).chunk() for s, t in zip(tables, tickets, strict=True)])
     offsets = np.cumsum([0, *(len(sales.table.origins) for sales in tables)])
     orders = pd.concat(map(_describe, tables, tickets, offsets), ignore_index=True)
@@ -67,8 +67,6 @@ def _ids(sales: Sales, tickets: Tickets) -> Column:
 def _describe(sales: Sales, tickets: Tickets, first_file: int) -> pd.DataFrame:
     table, first = sales.table, tickets.first
     seconds = np.zeros(len(first), np.int64) if sales.seconds is None else sales.seconds[first]
-    if sales.seconds is not None:
-        seconds = np.minimum.reduceat(sales.seconds, first)
     # Excel drops the seconds when it saves a CSV, so with an id the minute is enough.
     stamp = pd.util.hash_array(seconds // 60 if "order_id" in table else seconds)
     for column in table.every("outlet"):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.model import InputError
@@ -176,7 +177,12 @@ def load(layouts: Sequence[Layout], hints: Hints) -> Table:
 
     def build(index: int) -> Column:
         header = first.headers[index] if index < len(first.headers) else ""
-        return Column.of_chunks(header, chunks.pop(index))
+        # Nearly every order has a time of its own, so merging times would only be slow.
+        column = Column.of_chunks(
+            header, chunks.pop(index), index not in roles.get("timestamp", ())
+        )
+        pa.default_memory_pool().release_unused()
+        return column
 
     with ThreadPoolExecutor(2) as pool:
         needed = sorted({index for indices in roles.values() for index in indices})
@@ -201,10 +207,10 @@ def load(layouts: Sequence[Layout], hints: Hints) -> Table:
 
 def _refuse_long_cells(table: Table, column: Column) -> None:
     table.refuse(
-        column.rows_with(np.asarray(pc.utf8_length(column.values)) > limits.CELL),
+        column.rows_with(np.asarray(pc.binary_length(column.values)) > limits.CELL),
         lambda _: (
             f'the cell under "{column.header}" is longer than the limit of '
-            f"{limits.CELL:,} characters. Shorten it."
+            f"{limits.CELL:,} bytes. Shorten it."
         ),
     )
 

@@ -1,16 +1,19 @@
 """Which lines belong together. An order's number alone does not say."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from forecast.model import DAY, Array, InputError, business_day
 from forecast.names import counted, key
 from forecast.read.cells import Column, Table, found
 from forecast.read.dates import Stamps
 
+ORDER_FIELDS = ("outlet", "channel", "platform", "time")
 PAUSE = 3 * 3600  # lines further apart than this, on different days, are different orders
 
 
@@ -21,9 +24,9 @@ class Tickets:
     starts: Array
 
     @classmethod
-    def of(cls, sorted_codes: Array) -> "Tickets":
-        changes = np.flatnonzero(sorted_codes[1:] != sorted_codes[:-1]) + 1
-        return cls(np.concatenate([[0], changes, [len(sorted_codes)]]))
+    def of(cls, new: Array) -> "Tickets":
+        """From the mask of the lines that start one."""
+        return cls(np.flatnonzero(np.append(new, True)))
 
     @property
     def first(self) -> Array:
@@ -50,17 +53,22 @@ class Tickets:
 def fill_blanks(table: Table) -> Table:
     """An order's number, date and outlet often stand on its first row only."""
     if "order_id" in table and (blank := table["order_id"].blank).any():
-        stamps = table.every("timestamp", "time")
-        for column in stamps:  # a blank number with a time of its own is another order
-            blank &= column.blank | (column.codes == np.roll(column.codes, 1))
+        rows = np.flatnonzero(blank)
+        for column in table.every(
+            "timestamp", "time"
+        ):  # with a time of its own, it is another order
+            own, above = (column.values.take(column.codes[at]) for at in (rows, rows - 1))
+            blank[rows] &= column.blank[rows] | np.asarray(pc.equal(own, above))
         filled = _fill_down(table["order_id"], blank)
         if lines := int((blank & ~filled.blank).sum()):
             table.note(f"{counted(lines, 'line')} with no order number went with the order above.")
         table = table.having(order_id=filled)
+    if not any(column.blank.any() for column in table.every("timestamp", *ORDER_FIELDS)):
+        return table
     same_order = np.zeros(len(table), bool)
     if "order_id" in table:
         same_order[1:] = np.diff(table["order_id"].codes) == 0
-    for role in ("outlet", "channel", "platform", "time"):
+    for role in ORDER_FIELDS:
         if role in table:
             table = table.having(**{role: _fill_down(table[role], table[role].blank & same_order)})
     if "timestamp" in table and (blank := table["timestamp"].blank).any():
@@ -79,30 +87,70 @@ def _fill_down(column: Column, rows: Array) -> Column:
     return column.take(np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))))
 
 
-def ticket_codes(table: Table, stamps: Stamps | None) -> Array:
-    """A number for each line, shared by the lines of one ticket."""
+def group_lines(table: Table, stamps: Stamps | None) -> tuple[Array | None, Array]:
+    """How to reorder the lines so that each ticket's are together, and which then start a ticket.
+
+    The first is None where they are together already.
+    """
     if "order_id" not in table:
         table.note(
             "no column of order numbers, so each line counts as one order. "
             'If there is one, name it with --column "order_id=HEADER".',
             warning=True,
         )
-        return np.arange(len(table), dtype=np.int32)
-    ids = table["order_id"]
+        return None, np.ones(len(table), bool)
+    ids, groups = table["order_id"], _Groups(np.arange(len(table), dtype=np.int32) == 0)
     _refuse_rounded(table, ids)
-    codes = ids.codes
+    if len(table.origins) > 1:
+        groups.split(table.origin(slice(None)))
+    groups.split(ids.codes)
     unnumbered = ids.blank | (ids.codes == ids.values.index("0").as_py())
     if stamps and stamps.timed and unnumbered.any():
-        codes = _split(codes, np.where(unnumbered, pd.factorize(stamps.seconds)[0] + 1, 0))
+        groups.split(unnumbered * stamps.seconds)
     elif ids.blank.any():
-        codes = _split(codes, np.cumsum(ids.blank) * ids.blank)
-    if len(table.origins) > 1:
-        codes = _split(codes, table.origin(slice(None)))
-    if "outlet" in table:
-        outlet = table["outlet"]
+        groups.split(np.cumsum(ids.blank) * ids.blank)
+    for outlet in table.every("outlet"):
         same = pd.factorize(np.array([key(name) for name in outlet.values.to_pylist()], object))[0]
-        codes = _split(codes, same.astype(np.int32)[outlet.codes])
-    return _split_by_day(codes, stamps.seconds) if stamps else codes
+        groups.split(same.astype(outlet.codes.dtype)[outlet.codes])
+    if stamps:
+        groups.split(stamps.seconds, _on_other_days)
+    return groups.order, groups.new
+
+
+@dataclass
+class _Groups:
+    new: Array  # the lines, once reordered, that start a group
+    order: Array | None = None
+
+    def split(self, values: Array, apart: Callable[[Array], Array] | None = None) -> None:
+        """Sort each group's lines by the values, and part them where those differ."""
+        values = values if self.order is None else values[self.order]
+        inside = ~self.new[1:]
+        if not ((values[1:] != values[:-1]) & inside).any():
+            return
+        if ((values[1:] < values[:-1]) & inside).any():
+            keys = (np.cumsum(self.new) - 1) * (int(np.ptp(values)) + 1) + (values - values.min())
+            order = stable_order(keys)
+            self.order, values = order if self.order is None else self.order[order], values[order]
+        self.new[1:] |= apart(values) if apart else values[1:] != values[:-1]
+
+
+def _on_other_days(time: Array) -> Array:
+    """Numbers restart each day, at midnight or before dawn, and an order may run past either."""
+    apart = np.diff(time) > PAUSE
+    before, after = time[:-1][apart], time[1:][apart]
+    apart[apart] = (before // DAY != after // DAY) | (business_day(before) != business_day(after))
+    return apart
+
+
+def stable_order(keys: Array) -> Array:
+    """A sort with each row's number in the keys' low bits is several times faster than argsort."""
+    bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + bits > 62:
+        return np.argsort(keys, kind="stable")
+    packed = (keys << bits) + np.arange(len(keys))
+    packed.sort()
+    return packed & ((1 << bits) - 1)
 
 
 def _refuse_rounded(table: Table, ids: Column) -> None:
@@ -115,29 +163,3 @@ def _refuse_rounded(table: Table, ids: Column) -> None:
             f"(such as {texts[int(rounded.argmax())]}), so orders cannot be told apart. "
             "Export the file again, and use it without saving it from Excel."
         )
-
-
-def _one_of_each(codes: Array, values: Array) -> Array:
-    """For each line, the value on some line with the same code."""
-    some = np.empty(int(codes.max()) + 1, values.dtype)
-    some[codes] = values
-    return some[codes]
-
-
-def _split(codes: Array, by: Array) -> Array:
-    if (_one_of_each(codes, by) == by).all():
-        return codes
-    return pd.factorize(codes.astype(np.int64) * (int(by.max()) + 1) + by)[0].astype(np.int32)
-
-
-def _split_by_day(codes: Array, seconds: Array) -> Array:
-    """Numbers restart each day, at midnight or before dawn, and an order may run past either."""
-    if (_one_of_each(codes, seconds) == seconds).all():
-        return codes
-    order = np.argsort((codes.astype(np.int64) << 33) + (seconds - seconds.min()))
-    time = seconds[order]
-    other_day = (np.diff(time // DAY) != 0) | (np.diff(business_day(time)) != 0)
-    new = (np.diff(codes[order]) != 0) | (other_day & (np.diff(time) > PAUSE))
-    split = np.zeros(len(codes), np.int32)
-    split[order[1:]] = np.cumsum(new)
-    return split
