@@ -163,7 +163,7 @@ class _Reader:
         said = table.every(*MEASURES, *MONEY, "quantity", "cost")
         if layout.named == "mix" and layout.has(*MEASURES) and not said:
             return []  # left blank, as `init` writes the optional sheets
-        menu = join_menus(self.common_items) | join_menus(self.menu_items)
+        menu = join_menus(self.menu_items, self.common_items)
         table, by = classify(table, layout, bool(menu)) if len(table) else (table, "")
         if not len(table) and layout.has("order_id", "timestamp") and layout.has("item", *MONEY):
             self.notes.append(Note(f"{table.place} is empty: it has a header, but no orders."))
@@ -206,7 +206,7 @@ class _Reader:
             name=self.location.name,
             account=Account(tuple(readings), gone, *money_account(sold)),
             log=log,
-            menu=join_menus(self.common_items) | join_menus(self.menu_items),
+            menu=join_menus(self.menu_items, self.common_items),
             mixes=tuple(self.mixes),
             plan=self.plan,
             aliases=self.aliases,

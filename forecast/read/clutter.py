@@ -59,7 +59,9 @@ def without_totals(table: Table, by: str) -> Table:
     unsure = (name.blank | maybe) & unanchored & ~total & ~remark
     if unsure.any() and figures:
         values = numbers(table, table[_summed(table)], ignoring=total | remark | unsure).values
-        total |= _sums_of_others(np.where(total | remark, 0, np.nan_to_num(values)), unsure, total)
+        total |= _sums_of_others(
+            np.where(total | remark, 0, np.nan_to_num(values)), unsure, total, maybe
+        )
         table.refuse(
             unsure & ~total & name.blank & bool(anchors),
             lambda _: (
@@ -77,18 +79,24 @@ def _summed(table: Table) -> str:
     )
 
 
-def _sums_of_others(values: Array, unsure: Array, total: Array) -> Array:
+def _sums_of_others(values: Array, unsure: Array, total: Array, named: Array) -> Array:
     """The unsure rows that add up all the others, or the run of rows just above or below."""
     running = np.append(0, np.cumsum(np.where(unsure, 0, values)))
     edges = np.concatenate([[-1], np.flatnonzero(unsure | total), [len(values)]])
     runs = running[edges[1:]] - running[edges[:-1] + 1]
     rows = edges[1:-1]
-    sums = np.zeros(len(values), bool)
-    for candidate in (runs[:-1], runs[1:], running[-1]):
-        sums[rows] |= np.isclose(values[rows], candidate, atol=0.011, rtol=1e-6) & (
-            values[rows] != 0
-        )
-    return sums & unsure
+    lengths = np.diff(edges) - 1
+    of_one, of_several = np.zeros((2, len(values)), bool)
+    for summed, length in (
+        (runs[:-1], lengths[:-1]),
+        (runs[1:], lengths[1:]),
+        (running[-1], lengths.sum()),
+    ):
+        equal = np.isclose(values[rows], summed, atol=0.011, rtol=1e-6) & (values[rows] != 0)
+        of_one[rows] |= equal
+        of_several[rows] |= equal & (length > 1)
+    # A dish named "Total Recall" may happen to take what its neighbour takes.
+    return unsure & (of_several | (of_one & (~named | (of_several & named).any())))
 
 
 def check_totals(table: Table, ours: Array, live: Array) -> None:

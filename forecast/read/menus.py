@@ -78,13 +78,16 @@ def read_menu(table: Table, aliases: dict[str, str]) -> list[MenuItem]:
     ]
 
 
-def join_menus(items: list[MenuItem]) -> dict[str, MenuItem]:
+def join_menus(items: list[MenuItem], common: list[MenuItem]) -> dict[str, MenuItem]:
+    """A menu that is common to all cities fills in what the city's own tables leave out."""
     menu: dict[str, MenuItem] = {}
-    for item in sorted(items, key=lambda item: item.average):
+    fallbacks = join_menus(common, []).values() if common else ()
+    ranked = [*((item, item.average) for item in items), *((item, True) for item in fallbacks)]
+    for item, gives_way in sorted(ranked, key=lambda pair: pair[1]):
         known = menu.setdefault(key(item.name), item)
         if known.price is None:
             known = replace(known, price=item.price, paid=item.paid, average=item.average)
-        elif item.price is not None and abs(item.price - known.price) > 1e-6 and not item.average:
+        elif item.price is not None and abs(item.price - known.price) > 1e-6 and not gives_way:
             raise InputError(
                 f'{item.where}: "{item.name}" has the price {item.price:g} here and '
                 f"{known.price:g} at {known.where}. Keep one, or give the two different names."

@@ -121,6 +121,8 @@ DISCOUNTS = ("discount", "discount_rate", "order_discount")
 MEASURES = ("share", "count", "ratio", "new_share")
 SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
 
+OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"})
+
 PEOPLE = re.compile(
     "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
     "|lastname|surname|fullname|server|waiter|waitress|cashier|staff|employee|barista|driver|rider"
@@ -181,6 +183,8 @@ def find_header(head: Sequence[Sequence[str]], told: Sequence[str] = ()) -> tupl
     best, best_score, figures = 0, -1, 0
     for number, row in enumerate(head):
         cells = {cell for cell in row if cell}
+        if any(pair <= {plain(cell) for cell in cells} for pair in OUR_HEADERS):
+            return number, 99  # the rows of these tables are themselves full of header words
         numeric = sum(bool(re.match(r"\W{0,2}\d", cell)) for cell in cells)
         words = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
         roles = candidates(words)
