@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import forecast
-from forecast.engine import correction
+from forecast import track_record
 from forecast.halves import split
 from forecast.source import only_outlet
 
@@ -34,7 +34,7 @@ def simulated():
         )
     )
     for differ in (1, 0):
-        for outlets, chains in ((3, 300), (8, 100), (20, 50), (100, 10)):
+        for outlets, chains in ((3, 300), (5, 200), (8, 100), (20, 50), (100, 10)):
             scores = worlds.chain_scores(outlets, chains, differ, seed=1)[
                 ["mean_absolute_error", "range_held"]
             ]
@@ -86,21 +86,22 @@ def engine(path):
         gaps = []
         for name, row in quick.iterrows():
             own = groups.codes == groups.names.index(name)
-            others = replace(chain, log=replace(chain.log.take(~own), outlet=None))
-            full = forecast_outlet(others, chain.log.take(own & (half == 0)), sized).reweighted
-            gaps.append((abs(row[method] / full - 1), abs(full / row["actual"] - 1)))
-        gap, miss = np.transpose(gaps)
+            others = replace(chain, log=chain.log.take(~own))
+            full = forecast_outlet(others, chain.log.take(own & (half == 0)), sized)
+            figures = np.array([full.reweighted, full.revenue_per_order.estimate])
+            gaps.append((abs(row[method] / full.reweighted - 1), *abs(figures / row["actual"] - 1)))
+        gap, miss, corrected = np.transpose(gaps)
         print(
             f"{method}: {gap.mean():.2%} apart, {gap.max():.2%} at most; the engine misses by "
-            f"{miss.mean():.2%}"
+            f"{miss.mean():.2%}, or {corrected.mean():.2%} once corrected"
         )
 
 
 def enough(path):
     """Random parts of the chain, with the correction allowed however few the outlets."""
     chain, rng = forecast.check(path), np.random.default_rng(0)
-    outlet, correction.TO_CORRECT = chain.log.outlet, 2
-    for count in (4, 5, 7, 9, 13, 20):
+    outlet, track_record.TO_CORRECT = chain.log.outlet, 2
+    for count in (3, 4, 5, 7, 9, 13, 20):
         parts = (
             np.isin(outlet.codes, rng.choice(len(outlet.names), count, False)) for _ in range(200)
         )

@@ -6,28 +6,41 @@ NEEDED = ["Order ID", "Order Date", "Outlet", "Channel", "Item Name", "Quantity"
 STAMP = "%d/%m/%Y %H:%M:%S"
 
 
-def pandas_fold(path, engine="c"):
+def fold(lines, time):
+    return lines.groupby("Order ID", sort=False).agg(
+        net=("net", "sum"),
+        items=("Quantity", "sum"),
+        time=(time, "first"),
+        outlet=("Outlet", "first"),
+        channel=("Channel", "first"),
+    )
+
+
+def pandas_fold(path):
+    """Only the needed columns, categories for labels, vectorised money, and a stated date format."""
+    import pandas as pd
+
+    few = dict.fromkeys(["Outlet", "Channel", "Item Name"], "category")
+    lines = pd.read_csv(path, usecols=NEEDED, dtype=few)
+    lines["net"] = lines["Net Sales"].str.replace("[₹,]", "", regex=True).astype(float)
+    lines["time"] = pd.to_datetime(lines["Order Date"], format=STAMP)
+    orders = fold(lines, "time")
+    return len(orders), orders["net"].sum()
+
+
+def pandas_tuned_fold(path):
+    """Each distinct sum of money is parsed once, and each order's date once."""
     import pandas as pd
 
     few = dict.fromkeys(["Outlet", "Channel", "Item Name", "Net Sales"], "category")
-    lines = pd.read_csv(path, usecols=NEEDED, dtype=few, engine=engine)
+    lines = pd.read_csv(path, usecols=NEEDED, dtype=few)
     money = lines["Net Sales"].cat
     lines["net"] = (
         money.categories.str.replace("[₹,]", "", regex=True).astype(float).take(money.codes)
     )
-    orders = lines.groupby("Order ID", sort=False).agg(
-        net=("net", "sum"),
-        items=("Quantity", "sum"),
-        time=("Order Date", "first"),
-        outlet=("Outlet", "first"),
-        channel=("Channel", "first"),
-    )
+    orders = fold(lines, "Order Date")
     orders["time"] = pd.to_datetime(orders["time"], format=STAMP)
     return len(orders), orders["net"].sum()
-
-
-def pandas_arrow_fold(path):
-    return pandas_fold(path, "pyarrow")
 
 
 def polars_fold(path):

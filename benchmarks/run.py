@@ -35,7 +35,7 @@ def city(lines):
 def csv():
     peers = {
         "pandas_fold": "pandas: load and fold",
-        "pandas_arrow_fold": 'the same, with `engine="pyarrow"`',
+        "pandas_tuned_fold": "pandas, tuned to parse each value once",
         "polars_fold": "polars: load and fold",
         "bare_parse": "pyarrow: parse only",
     }
@@ -95,12 +95,13 @@ def baskets():
 
 
 def margins():
-    rng = np.random.default_rng(0)
-    sizes = {"item": 200, "channel": 3, "daypart": 5}
-    orders = pd.DataFrame(
-        {name: rng.choice(n, 10**6, p=rng.dirichlet([5] * n)) for name, n in sizes.items()}
-    )
-    shares = {name: dict(enumerate(rng.dirichlet([5] * n))) for name, n in sizes.items()}
+    rng, orders, shares = np.random.default_rng(0), pd.DataFrame(), {}
+    for name, count in {"item": 200, "channel": 3, "daypart": 5}.items():
+        groups = [f"{name} {number:03}" for number in range(count)]
+        orders[name] = pd.Categorical.from_codes(
+            rng.choice(count, 10**6, p=rng.dirichlet([5] * count)), groups
+        )
+        shares[name] = dict(zip(groups, rng.dirichlet([5] * count), strict=True))
     _margins("one margin", orders[["item"]], {"item": shares["item"]})
     _margins("three margins", orders, shares)
 
@@ -109,21 +110,37 @@ def _margins(work, orders, shares):
     import weightipy
     from ipfn.ipfn import ipfn
 
+    names = list(shares)
+    totals = [len(orders) * pd.Series(own) for own in shares.values()]
+
     def by_weightipy():
         percent = {name: {g: 100 * s for g, s in own.items()} for name, own in shares.items()}
         return weightipy.weight(orders, weightipy.scheme_from_dict(percent))
 
-    def by_ipfn():
-        """Its fast form: fit the table of counts as an array, then look up each order's cell."""
-        shape = [len(own) for own in shares.values()]
-        cell = np.ravel_multi_index([orders[name].to_numpy() for name in shares], shape)
+    def by_ipfn_frame():
+        groups = orders.groupby(names, observed=True)
+        counts = groups.size().astype(float).rename("total").reset_index()
+        fitted = ipfn(counts.copy(), totals, [[name] for name in names]).iteration()
+        return (counts.merge(fitted, on=names)["total_y"] / counts["total"]).to_numpy()[
+            groups.ngroup()
+        ]
+
+    def by_ipfn_array():
+        """ipfn sees only the small table of counts; numpy does all that touches an order."""
+        shape = [len(own) for own in totals]
+        cell = np.ravel_multi_index([orders[name].cat.codes for name in names], shape)
         counts = np.bincount(cell, minlength=np.prod(shape)).reshape(shape).astype(float)
-        totals = [len(orders) * np.array(list(own.values())) for own in shares.values()]
-        fitted = ipfn(counts.copy(), totals, [[axis] for axis in range(len(shape))]).iteration()
+        axes = [[axis] for axis in range(len(shape))]
+        fitted = ipfn(counts.copy(), [own.to_numpy() for own in totals], axes).iteration()
         return (fitted / np.maximum(counts, 1)).ravel()[cell]
 
-    ours, *peers = race(7, lambda: forecast.order_weights(orders, shares), by_weightipy, by_ipfn)
-    for name, theirs in zip(("weightipy", "ipfn"), peers, strict=True):
+    peers = {
+        "weightipy": by_weightipy,
+        "ipfn, on a data frame": by_ipfn_frame,
+        "ipfn, on counts binned with numpy": by_ipfn_array,
+    }
+    ours, *others = race(9, lambda: forecast.order_weights(orders, shares), *peers.values())
+    for name, theirs in zip(peers, others, strict=True):
         np.testing.assert_allclose(theirs.answer, ours.answer, rtol=1e-3)
         show(f"weighting 1 million orders, {work}", ours, name, theirs)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.engine.baskets import ratio
-from forecast.model import DAY, Array, InputError, Labels, Log, as_date, compact
+from forecast.model import DAY, Array, Labels, Log, as_date, compact
 
 LONG = 28  # trading days, from which halves are weeks
 SHORT = 4  # and from which they are days
@@ -43,8 +43,6 @@ class Sums:
 
 
 def sums_by_half(log: Log) -> Sums:
-    if log.date_doubt:
-        raise InputError(log.date_doubt)
     groups, unit, half, halves = split(log)
     count, items = len(groups.names), len(log.items)
     column = np.arange(items)

@@ -38,6 +38,13 @@ def as_date(seconds: float) -> date:
     return date.fromordinal(date(1970, 1, 1).toordinal() + int(seconds) // DAY)
 
 
+def other_way_round(days: Array) -> Array:
+    """Days since 1970, with day and month swapped wherever they can be."""
+    dates = (as_date(day * DAY) for day in days)
+    moves = [(d.replace(month=d.day, day=d.month) - d).days if d.day <= 12 else 0 for d in dates]
+    return days + np.array(moves, int)
+
+
 @dataclass(frozen=True, eq=False)
 class Labels:
     """One of a few names for each ticket, such as its outlet."""

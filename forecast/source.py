@@ -9,7 +9,7 @@ from forecast import progress
 from forecast.engine.baskets import Baskets, ratio
 from forecast.engine.repricing import PriceHistory, price_history
 from forecast.engine.uncertainty import rule_of_thumb
-from forecast.model import DAY, Array, City, InputError, Log, Note, as_date
+from forecast.model import DAY, Array, City, InputError, Log, Note, other_way_round
 from forecast.names import did_you_mean, key, listed
 
 SIMULATED_ORDERS = 10_000
@@ -139,9 +139,9 @@ def _day_order_matters(log: Log, menu: Array, history: PriceHistory) -> bool:
     """Whether the latest prices would be others, were day and month the other way round."""
     assert log.time is not None
     days, which = np.unique(log.time // DAY, return_inverse=True)
-    dates = (as_date(day * DAY) for day in days)
-    swapped = [(d.replace(month=d.day, day=d.month) - d).days if d.day <= 12 else 0 for d in dates]
-    other = price_history(replace(log, time=log.time + np.array(swapped)[which] * DAY), menu)
+    other = price_history(
+        replace(log, time=log.time + (other_way_round(days) - days)[which] * DAY), menu
+    )
     return not np.allclose(other.net, history.net)
 
 

@@ -90,6 +90,8 @@ def _run(source: Source, sums: Sums, fewest: int) -> Backtest | None:
     judged = np.flatnonzero(big)
     if len(judged) < fewest:
         return None
+    if source.log.date_doubt:  # the halves depend on the order of the days
+        raise InputError(source.log.date_doubt)
     trial = _Trial(sums, judged, judged[:0])
     forecasts, widths = dict(trial.forecasts), {method: np.zeros(len(judged)) for method in METHODS}
     forecasts |= {f"{method}_corrected": forecasts[method].copy() for method in REWEIGHTED.values()}
@@ -175,13 +177,14 @@ class _Trial:
 
 
 def _learn(sums: Sums, outlets: Array, absent: Array) -> Lessons:
+    enough = len(outlets) + len(absent) >= TO_CORRECT
     if len(outlets) > MOST_TEACHERS:
         outlets = outlets[np.linspace(0, len(outlets) - 1, MOST_TEACHERS).astype(int)]
     trial = _Trial(sums, outlets, absent)
     ridge = Ridge(trial.whole_departures, trial.departures)
     corrections = {
-        False: ridge.learn(trial.size_error, trial.money_error),
-        True: ridge.learn(trial.money_error),
+        False: ridge.learn(trial.size_error * enough, trial.money_error * enough),
+        True: ridge.learn(trial.money_error * enough),
     }
     errors = {method: np.log(trial.actual / values) for method, values in trial.forecasts.items()}
     for given, method in REWEIGHTED.items():
@@ -200,10 +203,8 @@ def _notes(sums: Sums, small: list[str], judged: int) -> tuple[Note, ...]:
     if small:
         text = f"Too small to judge (under {FEWEST_ORDERS} orders in a half): {listed(small, 20)}."
         notes.append(Note(text))
-    if judged <= TO_CORRECT:
-        text = (
-            f"A correction needs {TO_CORRECT} other {sums.unit}s to learn from, so none was made."
-        )
+    if judged < TO_CORRECT:
+        text = f"A correction needs {TO_CORRECT} {sums.unit}s to learn from, so none was made."
         notes.append(Note(text))
     return tuple(notes)
 

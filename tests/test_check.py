@@ -229,3 +229,17 @@ def test_a_stray_cell_far_from_the_table():
     book.active["A1"], book.active["XFD1048576"] = "item", "x"
     book.save("a.xlsx")
     assert "limit" in refused("check a.xlsx")
+
+
+def test_dates_that_excel_swapped_in_part():
+    stored = [pd.Timestamp("2026-11-03"), pd.Timestamp("2026-12-03"), "13/03/2026"]
+    pd.DataFrame({"order": [1, 2, 3], "date": stored, "item": "Taco", "amount": 80}).to_excel(
+        "a.xlsx"
+    )
+    result = as_json("check a.xlsx")
+    assert (result["first_day"], result["last_day"]) == ("2026-03-11", "2026-03-13")
+
+
+def test_a_menus_quantity_is_not_a_mix():
+    write("menu.csv", "item,qty,price\nMomos,6,120\nTea,1,20\n")
+    assert not forecast.check("menu.csv").mixes

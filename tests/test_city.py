@@ -261,3 +261,11 @@ def test_bad_sources_and_options():
         "--column item=Nope",
     ):
         assert "Error" in refused(f"{EXAMPLE} {option}")
+
+
+def test_one_log_and_one_plan_for_several_cities():
+    rows = (3, "Agra,Tea,1,10"), (1, "Agra,Cake,1,50"), (2, "Pune,Cake,1,70")
+    write("data/orders.csv", log(*rows, header="order_id,city,item,quantity,amount"))
+    write("data/plan.csv", "setting,value\norders_per_day,10\noutlets,5\n")
+    city = pune("agra", plan="setting,value\noutlets,2\n")
+    assert (city["source"]["orders"], city["monthly_revenue"]["estimate"]) == approx((4, 50 * 600))

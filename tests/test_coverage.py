@@ -23,7 +23,7 @@ def test_measured_ranges_hold_on_simulated_chains(outlets, chains):
     assert held["mix_and_size_corrected"] >= 0.85
 
 
-@pytest.mark.parametrize(("outlets", "chains"), [(3, 3), (8, 3), (20, 4), (100, 1)])
+@pytest.mark.parametrize(("outlets", "chains"), [(3, 3), (8, 12), (20, 4), (100, 1)])
 def test_correction_costs_little_where_outlets_do_not_differ(outlets, chains):
     error = worlds.chain_scores(outlets, chains, differ=0)["mean_absolute_error"]
     assert error["mix_corrected"] <= error["mix"] + 0.005

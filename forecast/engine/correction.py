@@ -11,8 +11,8 @@ import numpy as np
 
 from forecast.model import Array
 
-PENALTIES = np.append(10 ** np.arange(-2, 2.1, 0.25), 1e9)  # × the mean squared departure
-TO_CORRECT = 8  # outlets needed for a correction
+PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
+TO_CORRECT = 5  # outlets needed for a correction
 TO_MEASURE = 2  # errors needed for a measured range
 TO_TRUST = 19  # errors from which the 90% conformal rank is no longer the worst one
 # Student's t at 95%, for 1 to 8 degrees of freedom.
@@ -50,15 +50,22 @@ class Ridge:
         self.own_pull = self.shrink @ (self.trials @ self.axes * self.axes).T
 
     def learn(self, *parts: Array) -> Correction:
-        """The parts of the error (order size, money per unit) each get their own penalty."""
+        """The parts of the error (order size, money per unit) each get their own penalty.
+
+        Taking the one best penalty flatters it when outlets are few, so each penalty gets a vote by
+        its leave-one-out error, and the vote for no correction starts as large as all the others.
+        """
         errors = np.sum(parts, axis=0)
         pull, tried = np.zeros((2, len(errors)))
-        for part in parts if len(errors) >= TO_CORRECT else ():
+        for part in parts:
             pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
             missed = pulls / self.diagonal
-            best = np.argmin((missed**2).mean(axis=1))
-            pull += pulls[best]
-            tried += self.trials @ pulls[best] - self.own_pull[best] * missed[best]
+            loss = (missed**2).mean(axis=1) + 1e-30
+            votes = (loss.min() / loss) ** (len(part) / 4)
+            votes[-1] *= len(votes)
+            votes /= votes.sum()
+            pull += votes @ pulls
+            tried += self.trials @ (votes @ pulls) - votes @ (self.own_pull * missed)
         least, most = errors.min(initial=0), errors.max(initial=0)
         return Correction(self.departures.T @ pull, least, most, np.clip(tried, least, most))
 

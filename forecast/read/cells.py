@@ -159,7 +159,7 @@ class Findings:
     notes: list[Note] = field(default_factory=list)
     formats: list[str] = field(default_factory=list)
     currencies: dict[str, str] = field(default_factory=dict)  # currency: where first seen
-    headers: dict[str, list[str]] = field(default_factory=dict)  # by role, once they are settled
+    headers: dict[str, str] = field(default_factory=dict)  # by role, once they are settled
     left_out: list[tuple[str, "Table"]] = field(default_factory=list)
 
 
@@ -188,6 +188,15 @@ class Table:
 
     def every(self, *roles: str) -> list[Column]:
         return [column for role in roles for column in self.columns.get(role, ())]
+
+    def first_of(self, *roles: str) -> Column:
+        """The column of the first of these roles that the table has, or a blank one."""
+        given = self.every(*roles)
+        return given[0] if given else Column("", np.zeros(len(self), np.int16), pa.array([""]))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {role: ", ".join(c.header for c in cs) for role, cs in self.columns.items()}
 
     def blank(self, *roles: str) -> Array:
         """The rows with nothing in any of these roles."""

@@ -1,116 +1,146 @@
 """All of a city's tables become one City."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from forecast.model import Account, City, InputError, MenuItem, Mix, Note, Reading, Setting, as_date
+from forecast.model import City, InputError, MenuItem, Mix, Note, Setting
 from forecast.names import listed
+from forecast.read.account import Read, account, one_currency
 from forecast.read.cells import Sheet, Table
 from forecast.read.clutter import check_totals, without_clutter
 from forecast.read.files import frame_sheet, sheets_of
 from forecast.read.hints import Hints
-from forecast.read.kinds import SETTINGS_ROLES, classify, is_our_output, settings_kind
+from forecast.read.kinds import classify, settings_kind, why_skipped
 from forecast.read.locate import Location
-from forecast.read.log import LEFT_OUT, join_sales, left_out_rows, money_account
+from forecast.read.log import join_sales
 from forecast.read.menus import follow_aliases, join_menus, read_aliases, read_menu, read_mixes
-from forecast.read.numbers import same_currency
-from forecast.read.orders import Sales, read_orders
-from forecast.read.overlap import without_overlap
+from forecast.read.orders import read_orders
+from forecast.read.overlap import refuse_platform_twice, without_overlap
 from forecast.read.plan import read_plan
 from forecast.read.roles import MEASURES, MONEY
 from forecast.read.tables import Layout, lay_out, load, one_column_each, words
 
-ROLES_SHOWN = {
-    "menu": ("item", "variant", *MONEY, "category", "cost", "city"),
-    "mix": (
-        "item",
-        "variant",
-        "category",
-        "channel",
-        "daypart",
-        *MEASURES,
-        "quantity",
-        *MONEY,
-        "city",
-    ),
-    "plan": ("setting", "value", "low", "high", "city"),
-    "aliases": SETTINGS_ROLES["aliases"],
-}
-NOT_IN_LOGS = {"other", "name", "modifier", "cost", "city", "daypart", *MEASURES}.union(
-    ROLES_SHOWN["plan"], SETTINGS_ROLES["columns"], {"alias"}
-)
+FIGURES = (*MEASURES, *MONEY, "quantity", "cost")
 
 
-def read_city(location: Location, hints: Hints, aliases: dict[str, str]) -> City:
+def read_city(at: Location, hints: Hints, aliases: dict[str, str]) -> City:
     """`aliases` are the source's, when this city is a target."""
-    reader = _Reader(location, hints, dict(aliases))
-    return reader.read()
+    notes: list[Note] = []
+    sheets = [sheet for file in at.files for sheet in sheets_of(file, at.place(file), notes)]
+    sheets += [frame_sheet(frame, name) for name, frame in at.frames.items()]
+    shared = [sheet for file in at.shared for sheet in sheets_of(file, str(file))]
+    hints = hints.over(_saved_hints([*shared, *sheets]))
+    layouts = [lay_out(sheet, hints, at.name) for sheet in (*sheets, *shared)]
+    reader = _Reader(at.name, hints, dict(aliases), shared, notes)
+    reader.read(layouts)
+    pa.default_memory_pool().release_unused()
+
+    logs = {read: read.sales for read in reader.reads if read.sales and len(read.table)}
+    refuse_platform_twice([read.till for read in logs], list(logs.values()))
+    kept, overlaps = without_overlap(list(logs.values()))
+    after = {
+        read: replace(read, table=s.table, sales=s) for read, s in zip(logs, kept, strict=True)
+    }
+    reads = [after.get(read, read) for read in reader.reads]
+    sold = [sales for sales in kept if len(sales.table)]
+    if len({sales.seconds is None for sales in sold}) > 1:
+        notes.append(Note("Some of the logs have no dates, so no dates were used.", warning=True))
+    notes += [*overlaps, *(note for read in reads for note in read.table.findings.notes)]
+    return City(
+        name=at.name,
+        account=account(reads),
+        log=join_sales(sold) if sold else None,
+        menu=reader.menu(),
+        mixes=tuple(reader.mixes),
+        plan=reader.plans[True] | reader.plans[False],
+        aliases=reader.aliases,
+        currency=one_currency(reads),
+        notes=tuple(dict.fromkeys(notes)),
+        files=(*at.files, *at.shared),
+        headers=frozenset(header for layout in layouts for header in layout.headers),
+        said=tuple(hints.pairs()),
+        columns_file=at.home,
+        example=at.example,
+    )
 
 
-def saved_hints(sheets: Iterable[Sheet]) -> Hints:
+def _saved_hints(sheets: Iterable[Sheet]) -> Hints:
     hints = Hints()
     for sheet in sheets:
         if "columns" in words(sheet.names[0]) and settings_kind(layout := lay_out(sheet, Hints())):
             table = without_clutter(load([layout], Hints()))
-            headers = table["header"].texts() if "header" in table else [""] * len(table)
-            roles = table["role"].texts() if len(table) else []
-            hints = Hints.of(zip(roles, headers, strict=True), sheet.place).over(hints)
+            pairs = zip(
+                table.first_of("role").texts(), table.first_of("header").texts(), strict=True
+            )
+            hints = Hints.of(pairs, sheet.place).over(hints)
     return hints
 
 
 @dataclass
 class _Reader:
-    location: Location
+    """Menus and plans are kept by whether they are common to every city in the data folder."""
+
+    city: str
     hints: Hints
     aliases: dict[str, str]
-    notes: list[Note] = field(default_factory=list)
-    menu_items: list[MenuItem] = field(default_factory=list)
-    common_items: list[MenuItem] = field(default_factory=list)  # from a menu for every city
+    shared: list[Sheet]
+    notes: list[Note]
+    menus: dict[bool, list[MenuItem]] = field(default_factory=lambda: {False: [], True: []})
+    plans: dict[bool, dict[str, Setting]] = field(default_factory=lambda: {False: {}, True: {}})
     mixes: list[Mix] = field(default_factory=list)
-    plan: dict[str, Setting] = field(default_factory=dict)
-    tables: list[tuple[Table, Layout, str, int]] = field(default_factory=list)  # kind, rows read
-    shared: list[Sheet] = field(default_factory=list)
+    reads: list[Read] = field(default_factory=list)
 
-    def read(self) -> City:
-        at = self.location
-        sheets = [sheet for f in at.files for sheet in sheets_of(f, at.place(f), self.notes)]
-        sheets += [frame_sheet(frame, name) for name, frame in at.frames.items()]
-        self.shared = [sheet for file in at.shared for sheet in sheets_of(file, str(file))]
-        self.hints = self.hints.over(saved_hints([*self.shared, *sheets]))
-        layouts = [lay_out(sheet, self.hints, at.name) for sheet in (*sheets, *self.shared)]
-        for layout in filter(is_our_output, layouts):
-            self.notes.append(
-                Note(f"{layout.sheet.place} was not applied: it lists left-out rows.")
-            )
-        kinds = {layout: settings_kind(layout) for layout in layouts if not is_our_output(layout)}
-        for layout, kind in kinds.items():
-            if kind in ("aliases", "plan"):
-                self._read_settings(layout, kind)
-        self.aliases = follow_aliases(self.aliases)
+    def menu(self) -> dict[str, MenuItem]:
+        return join_menus(self.menus[False], self.menus[True])
 
+    def read(self, layouts: Sequence[Layout]) -> None:
+        """Aliases come first, and menus before logs, since each may need the one before."""
         # Exports with one header are read as one, so that each lends its formats to the others.
         groups: dict[object, list[Layout]] = {}
-        for layout in (layout for layout, kind in kinds.items() if not kind):
-            alike = layout.has("order_id", "timestamp") and not (layout.named or layout.till.spills)
-            together = (layout.headers, layout.sheet.typed, layout.sheet.separator)
-            groups.setdefault(together if alike else layout, []).append(layout)
-        # Menus come first: a log may need their prices.
-        ordered = sorted(
-            groups.values(), key=lambda g: (not g[0].named, g[0].has("order_id", "timestamp"))
-        )
-        logs = [log for group in ordered for log in self._read_group(group)]
-        pa.default_memory_pool().release_unused()
-        return self._city(logs, {header for layout in layouts for header in layout.headers})
+        for layout in layouts:
+            if why := why_skipped(layout):
+                self._skip(layout.sheet.place, why)
+            elif kind := settings_kind(layout):
+                self._read_settings(layout, kind)
+            elif layout.sheet not in self.shared or self._may_be_ours(layout):
+                alone = layout.named or layout.till.spills or layout.sheet in self.shared
+                alike = (layout.headers, layout.sheet.typed, layout.sheet.separator)
+                groups.setdefault(alike if layout.anchored and not alone else layout, []).append(
+                    layout
+                )
+        self.aliases = follow_aliases(self.aliases)
+        for group in sorted(
+            groups.values(), key=lambda group: (not group[0].named, group[0].anchored)
+        ):
+            try:
+                self._read_table(group)
+                continue
+            except InputError:
+                if len(group) == 1:
+                    raise
+            for layout in group:  # their formats may differ after all; if not, one fails again
+                self._read_table([layout])
 
-    def _table(self, layouts: Sequence[Layout]) -> tuple[Table, int]:
-        table = load(layouts, self.hints)
+    def _skip(self, place: str, why: str) -> None:
+        self.notes.append(Note(f"{place} was not applied: {why}."))
+
+    def _is_common(self, layout: Layout) -> bool:
+        return layout.sheet in self.shared and not layout.by_city and not layout.has("city")
+
+    def _may_be_ours(self, layout: Layout) -> bool:
+        """Of the data folder's own tables, only a menu can be every city's."""
+        return layout.has(*FIGURES) and (not self._is_common(layout) or layout.named == "menu")
+
+    def _load(self, layouts: Sequence[Layout]) -> tuple[Table, int]:
+        table, first = load(layouts, self.hints), layouts[0]
         # In a log a blank is caught later, unless a whole column of figures is blank.
-        lost = any(layouts[0].has(r) and r not in table for r in ("amount", "total", "quantity"))
-        for layout in layouts if lost or not layouts[0].has("order_id", "timestamp") else ():
+        lost = any(
+            first.has(role) and role not in table for role in ("amount", "total", "quantity")
+        )
+        for layout in layouts if lost or not first.anchored else ():
             if cell := layout.sheet.unsaved_formula():
                 raise InputError(
                     f"{layout.sheet.place}: the formula in {cell} has never been calculated. "
@@ -118,145 +148,57 @@ class _Reader:
                 )
         return one_column_each(without_clutter(table)), len(table)
 
-    def _for_this_city(self, table: Table, layout: Layout) -> Table:
+    def _own_rows(self, table: Table, layout: Layout, is_log: bool = False) -> Table:
         """A table may hold several cities, as a column of their names. A blank is every city."""
         if "city" not in table:
             return table
-        cities = table["city"]
-        ours = [
-            words(name) in ([], words(self.location.name)) for name in cities.values.to_pylist()
-        ]
-        rows = cities.rows_with(np.array(ours))
-        if rows.any() or layout.sheet in self.shared:
+        cities, wanted = table["city"], [words(self.city), *[[]] * (not is_log)]
+        rows = cities.rows_with(np.array([words(n) in wanted for n in cities.values.to_pylist()]))
+        if layout.sheet in self.shared or (rows.any() and not is_log):
             return table.leave_out(~rows, "another city")
-        if len(cities.distinct()) > 1:
+        if len(cities.distinct()) > 1 and not is_log:
             raise InputError(
-                f"{table.place} holds {listed(cities.distinct())}, but not {self.location.name}. "
+                f"{table.place} holds {listed(cities.distinct())}, but not {self.city}. "
                 "Put it in the data folder, and call the city by its name."
+            )
+        if len(cities.distinct()) > 1:  # in a city's own log, these may be the customers' towns
+            table.note(
+                f'every row counts, whatever its "{cities.header}". To tell them apart as outlets, '
+                f'add --column "outlet={cities.header}".',
+                warning=True,
             )
         return table
 
     def _read_settings(self, layout: Layout, kind: str) -> None:
-        table, rows = self._table([layout])
-        table = self._for_this_city(table, layout)
-        if kind == "plan" and "setting" in table:
-            read_plan(table, self.plan)
-        elif kind == "aliases" and "alias" in table and "item" in table:
+        if kind == "columns":
+            return
+        table, rows = self._load([layout])
+        table = self._own_rows(table, layout)
+        if kind == "plan":
+            read_plan(table, self.plans[self._is_common(layout)])
+        else:
             self.aliases |= read_aliases(table)
-        self.tables.append((table, layout, kind, rows))
+        self.reads.append(Read(kind, layout.till.name, rows, table))
 
-    def _read_group(self, layouts: Sequence[Layout]) -> list[tuple[Sales, Layout, int]]:
-        try:
-            return self._read_table(layouts)
-        except InputError:
-            if len(layouts) == 1:
-                raise
-        # The files may differ in their formats after all. If not, one of them fails again.
-        return [log for layout in layouts for log in self._read_table([layout])]
-
-    def _read_table(self, layouts: Sequence[Layout]) -> list[tuple[Sales, Layout, int]]:
-        layout = layouts[0]
-        shared = layout.sheet in self.shared
-        if shared and not layout.has(*MONEY, *MEASURES, "quantity", "cost"):
-            return []  # its columns are other cities'
-        table, rows = self._table(layouts)
-        said = table.every(*MEASURES, *MONEY, "quantity", "cost")
-        if layout.named == "mix" and layout.has(*MEASURES) and not said:
-            return []  # left blank, as `init` writes the optional sheets
-        menu = join_menus(self.menu_items, self.common_items)
-        table, by = classify(table, layout, bool(menu)) if len(table) else (table, "")
-        if not len(table) and layout.has("order_id", "timestamp") and layout.has("item", *MONEY):
-            self.notes.append(Note(f"{table.place} is empty: it has a header, but no orders."))
-        elif not by:
-            text = "it has neither money nor quantities of items"
-            self.notes.append(Note(f"{table.place} was not applied: {text}."))
+    def _read_table(self, layouts: Sequence[Layout]) -> None:
+        (table, rows), layout = self._load(layouts), layouts[0]
+        if layout.named == "mix" and layout.has(*MEASURES) and not table.every(*FIGURES):
+            return  # left blank, as `init` writes the optional sheets
+        if not len(table):
+            self._skip(table.place, "it is empty but for its header")
+            return
+        table, by = classify(table, layout, any(self.menus.values()))
+        if not by:
+            self._skip(table.place, "it has neither money nor quantities of items")
+        elif not len(table := self._own_rows(table, layout, by == "log")):
+            return
         elif by == "log":
-            return [(read_orders(table, layout.till, menu, self.aliases), layout, rows)]
-        elif by and len(table := self._for_this_city(table, layout)):
+            sales = read_orders(table, layout.till, self.menu(), self.aliases)
+            self.reads.append(Read("log", layout.till.name, rows, sales.table, sales))
+        else:
             if by == "item":
-                common = shared and not layout.by_city and "city" not in table
-                (self.common_items if common else self.menu_items).extend(
-                    read_menu(table, self.aliases)
-                )
-            mixes = read_mixes(table, by, self.aliases)
-            self.mixes += mixes
-            if mixes:
+                self.menus[self._is_common(layout)] += read_menu(table, self.aliases)
+            if mixes := read_mixes(table, by, self.aliases):
                 check_totals(table, np.zeros(len(table)), np.ones(len(table), bool))
-            self.tables.append((table, layout, "mix" if mixes else "menu", rows))
-        return []
-
-    def _city(self, logs: list[tuple[Sales, Layout, int]], headers: set[str]) -> City:
-        readings = [_reading(*entry) for entry in self.tables]
-        sold, notes = without_overlap([sales for sales, _, _ in logs if len(sales.table)])
-        remaining = iter(sold)
-        every = [next(remaining) if len(sales.table) else sales for sales, _, _ in logs]
-        left_out = [left_out_rows(sales.table) for sales in every]
-        for sales, (_, layout, rows), gone in zip(every, logs, left_out, strict=True):
-            readings.append(_reading(sales.table, layout, "log", rows, rows - len(gone), sales))
-        sold = [sales for sales in sold if len(sales.table)]
-        log = join_sales(sold) if sold else None
-        if log and log.time is None and any(sales.seconds is not None for sales in sold):
-            notes.append(Note("Some of the logs have no dates, so no dates were used.", True))
-
-        tables = [*(sales.table for sales in every), *(entry[0] for entry in self.tables)]
-        notes += [note for table in tables for note in table.findings.notes]
-        frames = [frame for frame in left_out if len(frame)]
-        gone = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=LEFT_OUT)
-        return City(
-            name=self.location.name,
-            account=Account(tuple(readings), gone, *money_account(sold)),
-            log=log,
-            menu=join_menus(self.menu_items, self.common_items),
-            mixes=tuple(self.mixes),
-            plan=self.plan,
-            aliases=self.aliases,
-            currency=_currency(tables),
-            notes=tuple(dict.fromkeys([*self.notes, *notes])),
-            files=(*self.location.files, *self.location.shared),
-            headers=frozenset(headers),
-            said=tuple(self.hints.pairs()),
-            columns_file=self.location.home,
-            example=self.location.example,
-        )
-
-
-def _reading(
-    table: Table,
-    layout: Layout,
-    kind: str,
-    read: int,
-    used: int | None = None,
-    sales: Sales | None = None,
-) -> Reading:
-    headers = table.findings.headers or {
-        r: [c.header for c in cs] for r, cs in table.columns.items()
-    }
-    roles = ROLES_SHOWN.get(kind) or [role for role in headers if role not in NOT_IN_LOGS]
-    seconds = sales.seconds if sales and len(table) else None
-    separator = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}.get(table.separator)
-    formats = [f"header on row {table.origins[0].first_row - 1}", *table.findings.formats]
-    formats += [f"cells parted by {separator}"] if separator else []
-    formats += [f"money in {currency}" for currency in table.findings.currencies]
-    return Reading(
-        places=tuple(origin.place for origin in table.origins),
-        kind=kind,
-        layout=layout.till.name,
-        columns={role: ", ".join(headers[role]) for role in roles if role in headers},
-        formats=tuple(dict.fromkeys(formats)),
-        rows_read=read,
-        rows_used=len(table) if used is None else used,
-        first_day=None if seconds is None else as_date(seconds.min()),
-        last_day=None if seconds is None else as_date(seconds.max()),
-    )
-
-
-def _currency(tables: list[Table]) -> str:
-    seen = [pair for table in tables for pair in table.findings.currencies.items()]
-    for number, (currency, where) in enumerate(seen):
-        for other, elsewhere in seen[:number]:
-            if not same_currency(currency, other):
-                raise InputError(
-                    f"{where}: money in {currency}, but {elsewhere} has {other}. "
-                    "Two currencies cannot be added up: convert one, or keep them apart."
-                )
-    return seen[0][0] if seen else ""
+            self.mixes += [] if self._is_common(layout) else mixes
+            self.reads.append(Read("mix" if mixes else "menu", layout.till.name, rows, table))

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import DAY, Array, as_date
+from forecast.model import DAY, Array, as_date, other_way_round
 from forecast.read.cells import Table, found
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -51,6 +51,10 @@ def timestamps(table: Table, month_first: bool) -> Stamps | None:
             "Write it like 2026-03-14 or 14/03/2026, with its year."
         ),
     )
+    if table.typed and _undo_swap(texts, readings, used):
+        table.note(
+            f'Excel had swapped day and month in part of "{column.header}", which was undone.'
+        )
     days, doubt = _choose(table, readings, used, which, month_first)
     seconds = ((days * DAY)[which] + clock)[column.codes]
     timed = bool(clock[column.used].any())
@@ -172,6 +176,28 @@ def _day(year: str, month: int, day: int) -> int:
         return (date(full, month, day) - date(1970, 1, 1)).days if 1970 < full < 2200 else UNREAD
     except (ValueError, OverflowError):
         return UNREAD
+
+
+def _undo_swap(texts: list[str], readings: Array, used: Array) -> bool:
+    """Excel turns 03/04 into a date its own way round, and leaves 13/04 as text if it cannot."""
+    as_text = used & (readings == UNREAD).any(axis=1)
+    stored = used & ~as_text
+    if (
+        not as_text.any()
+        or not stored.any()
+        or any("-" not in texts[i][4:5] for i in np.flatnonzero(stored))
+    ):
+        return False
+    days, swapped = readings.max(axis=1), readings.max(axis=1)
+    swapped[stored] = other_way_round(days[stored])
+    if (
+        any(as_date(day * DAY).day > 12 for day in days[stored])
+        or np.ptp(swapped[used]) >= np.ptp(days[used]) + 14
+        or (swapped == days).all()
+    ):
+        return False
+    readings[stored] = swapped[stored, None]
+    return True
 
 
 def _choose(

@@ -4,10 +4,11 @@ import re
 
 from forecast.model import InputError
 from forecast.names import key
+from forecast.read import limits
+from forecast.read.account import LEFT_OUT
 from forecast.read.cells import Column, Table
 from forecast.read.clutter import without_totals
 from forecast.read.guess import guess_roles
-from forecast.read.log import LEFT_OUT
 from forecast.read.numbers import looks_numeric
 from forecast.read.roles import MEASURES, MONEY, is_personal
 from forecast.read.tables import KINDS, Layout, named_kind, words
@@ -36,62 +37,83 @@ def settings_kind(layout: Layout) -> str:
     return ""
 
 
-def is_our_output(layout: Layout) -> bool:
-    return layout.headers == LEFT_OUT
+def why_skipped(layout: Layout) -> str:
+    """The reason, if its header alone shows that a table is not to be applied."""
+    about_staff = any(map(is_personal, layout.headers)) or layout.has("role")
+    if layout.headers == LEFT_OUT:
+        return "it lists left-out rows"
+    if (
+        about_staff
+        and layout.has("name")
+        and not (layout.named or layout.anchored or layout.has("item", "quantity"))
+    ):
+        return "it is a list of people"
+    return layout.till.skipped
 
 
 def classify(table: Table, layout: Layout, priced: bool) -> tuple[Table, str]:
     """The table without its totals, and "log", the role that a menu or mix is by, or ""."""
-    measured = any(role in table for role in MEASURES)
-    sold = any(role in table for role in (*MONEY, "quantity"))
-    anchored = "order_id" in table or "timestamp" in table
     named = layout.named in ("menu", "mix")
-    if "item" not in table:
-        listing = named or (
-            not anchored and (measured or "price" in table or "unit_price" in table)
-        )
-        by = next((role for role in GROUPS if role in table), None)
-        if "name" in table and listing and (sold or measured):
-            table = table.having(item=table["name"])
-        elif by and "order_id" not in table and (measured or (named and "quantity" in table)):
+    if "item" not in table and "order_id" not in table:
+        by = next((role for role in GROUPS if role in table), "")
+        counted = table.every(*MEASURES, *["quantity"] * named)
+        if by and counted and "name" not in table:
             return without_totals(table, by), by
-        elif listing and (sold or measured) and len(labels := _unique_texts(table)) == 1:
-            table.note(f'"{labels[0].header}" was taken as the item.')
-            table = table.having(item=labels[0])
-        elif sold or anchored or not any(map(_is_about_people, layout.headers)):
-            table = guess_roles(table, priced)
     if "item" not in table:
-        if sold or measured or _looks_like_sales(table, layout):
+        table = _find_item(table, layout, priced)
+    if "item" not in table:
+        if table.every(*MONEY, *MEASURES, "quantity") or _looks_like_sales(table, layout):
             raise InputError(_no_item(table, layout))
         return table, ""
 
     table = without_totals(table, "item")
-    columns = table.every("item", "variant", "modifier", "city")
-    once = len(table) <= 100_000 and len(table) == len(
-        set(zip(*([key(text) for text in column.texts()] for column in columns), strict=True))
-    )
-    transactions = "quantity" in table or "amount" in table or "total" in table or not once
-    if "order_id" in table:
-        is_log = transactions or "timestamp" in table or not named
-    elif layout.named == "mix" or (measured and "quantity" not in table):
-        is_log = False
-    elif named:
-        is_log = (
-            "timestamp" in table
-            and not once
-            and any(r in table for r in ("quantity", "amount", "total"))
-        )
-    else:
-        is_log = anchored or not once
-    if is_log:
+    if _is_log(table, layout):
         return guess_roles(table, priced), "log"
-    if not (sold or measured or "cost" in table or "category" in table):
+    if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
             raise InputError(_nothing_said(table, layout))
         return table, ""
+    if layout.named == "menu" and not table.every("amount", "total", "gross"):
+        table = table.having(quantity=None)  # on a menu, it is a portion or the stock
     if "modifier" in table and (plain := table["modifier"].blank).any():
         table = table.leave_out(~plain, "modifier, already in its item")
     return table, "item"
+
+
+def _find_item(table: Table, layout: Layout, priced: bool) -> Table:
+    figures = table.every(*MONEY, *MEASURES, "quantity")
+    listing = not layout.anchored and table.every(*MEASURES, "price", "unit_price")
+    if figures and (listing or layout.named in ("menu", "mix")):
+        if "name" in table:
+            return table.having(item=table["name"])
+        if len(labels := _unique_texts(table)) == 1:
+            table.note(f'"{labels[0].header}" was taken as the item.')
+            return table.having(item=labels[0])
+    if figures or layout.anchored or not any(map(_is_about_people, layout.headers)):
+        return guess_roles(table, priced)
+    return table
+
+
+def _is_log(table: Table, layout: Layout) -> bool:
+    sales, dated = bool(table.every("quantity", "amount", "total")), "timestamp" in table
+    named = layout.named in ("menu", "mix")
+    if "order_id" in table:  # a menu's "Order" may be only its sequence
+        return sales or dated or not named or not _lists_items(table)
+    if layout.named == "mix" or (table.every(*MEASURES) and "quantity" not in table):
+        return False
+    if named:
+        return sales and dated and not _lists_items(table)
+    return dated or not _lists_items(table)
+
+
+def _lists_items(table: Table) -> bool:
+    """One row for each item; or nearly, since a price list may have an item twice by mistake."""
+    if len(table) > 2 * limits.ITEMS:
+        return False
+    columns = table.every("item", "variant", "modifier", "category", "city")
+    distinct = len(set(zip(*(map(key, column.texts()) for column in columns), strict=True)))
+    lenient = len(table) >= 20 or not table.every("quantity", "amount", "total", "order_id")
+    return distinct >= len(table) * (0.75 if lenient else 1)
 
 
 def _unique_texts(table: Table) -> list[Column]:

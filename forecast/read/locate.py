@@ -13,10 +13,12 @@ from forecast.names import did_you_mean, listed
 from forecast.read.files import READABLE, files_in, is_hidden, sheets_of
 from forecast.read.hints import Hints
 from forecast.read.kinds import GROUPS
-from forecast.read.tables import KINDS, lay_out, load, named_kind, words
+from forecast.read.tables import KINDS, lay_out, load, words
 
 EXAMPLE = "example:"
-TABLE_WORDS = set().union(*KINDS.values(), GROUPS, {"orders", "item", "items", "cities", "city"})
+TABLE_WORDS = set().union(
+    *KINDS.values(), GROUPS, {"orders", "sales", "item", "items", "cities", "city"}
+)
 
 Frames = Mapping[str, pd.DataFrame]
 Given: TypeAlias = str | Path | pd.DataFrame | Frames
@@ -123,8 +125,7 @@ def _city_words(entry: Path) -> list[str]:
 def _in_folder(name: str, data: Path) -> Location | None:
     entries, wanted = _entries(data), "".join(words(name))
     own = [e for e in entries if wanted in ("".join(_city_words(e)), "".join(words(_stem(e))))]
-    tables = [e for e in entries if e.is_file() and e not in own and not _city_words(e)]
-    shared = tuple(e for e in tables if named_kind(e.stem) or "cities" in words(e.stem))
+    shared = tuple(e for e in entries if e.is_file() and e not in own and not _city_words(e))
     if not wanted or not (own or any(_speaks_of(file, name) for file in shared)):
         return None
     folder = next((entry for entry in own if entry.is_dir()), None)

@@ -1,4 +1,4 @@
-"""Several tables' lines of sale become one Log, and an account of every row."""
+"""Several tables' lines of sale become one Log."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,12 +10,8 @@ from forecast.engine.baskets import ratio
 from forecast.model import Array, Labels, Log
 from forecast.names import NO_NAME, key, squash
 from forecast.read import limits
-from forecast.read.cells import Column, Table
-from forecast.read.clutter import REMARK
+from forecast.read.cells import Column
 from forecast.read.orders import Sales
-from forecast.read.roles import MONEY
-
-LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
 
 
 def join_sales(tables: Sequence[Sales]) -> Log:
@@ -27,7 +23,7 @@ def join_sales(tables: Sequence[Sales]) -> Log:
     ) -> Labels | None:
         if not any(role in sales.table for sales in tables):
             return None
-        parts = [_column(s.table, role).take(at) for s, at in zip(tables, rows, strict=True)]
+        parts = [s.table.first_of(role).take(at) for s, at in zip(tables, rows, strict=True)]
         return _labels(parts, same)
 
     every_line = [slice(None)] * len(tables)
@@ -79,11 +75,6 @@ def _end_to_end(parts: list[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _column(table: Table, *roles: str) -> Column:
-    given = table.every(*roles)
-    return given[0] if given else Column.of_texts("", [""], np.zeros(len(table), np.int16))
-
-
 def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     """Names in alphabetical order, each in its commonest spelling, whatever the rows' order."""
     column = parts[0] if len(parts) == 1 else Column.of_chunks("", [c.chunk() for c in parts])
@@ -96,39 +87,5 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     ):
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
-    codes = np.array([number.get(same(text), 0) for text in texts], np.int32)[codes]
-    return Labels(codes, tuple(spelling[name] for name in number))
-
-
-def money_account(tables: Sequence[Sales]) -> tuple[float, float, float]:
-    """Gross sales, discounts and refunds."""
-    gross = discounts = refunds = 0.0
-    for sales in tables:
-        back = 0.0 if sales.given_back is None else float(sales.given_back.sum())
-        negative = sales.net < 0
-        listed = float(sales.gross.sum() - sales.gross[negative].sum())
-        returned = back - float(sales.net[negative].sum())
-        gross, refunds = gross + listed, refunds + returned
-        discounts += listed - returned - float(sales.net.sum())
-    return gross, discounts, refunds
-
-
-def left_out_rows(table: Table) -> pd.DataFrame:
-    """Only cells of the sale itself are shown, and none from a remark, which could be anything."""
-    frames = []
-    counted = table.rows  # a packed order's row counts as used if any of its lines is
-    for reason, part in table.findings.left_out:
-        rows, at = np.unique(part.rows, return_index=True)
-        part = part.take(at[~np.isin(rows, counted, kind="table")])
-        counted = np.concatenate([counted, part.rows])
-        origins = pd.DataFrame(part.origins).iloc[part.origin(slice(None))]
-        row = part.rows - origins["start"].to_numpy() + origins["first_row"].to_numpy()
-        cells = [
-            "" if reason == REMARK else _column(part, *roles).texts()
-            for roles in (["order_id"], ["item"], ["quantity"], MONEY)
-        ]
-        columns = (origins["place"].to_numpy(), row, reason, *cells)
-        frames.append(pd.DataFrame(dict(zip(LEFT_OUT, columns, strict=True))))
-    if not frames:
-        return pd.DataFrame(columns=LEFT_OUT)
-    return pd.concat(frames).sort_values(["file", "row"], ignore_index=True)
+    renumber = np.array([number.get(same(text), 0) for text in texts], np.int32)
+    return Labels(renumber[codes], tuple(spelling[name] for name in number))

@@ -17,7 +17,7 @@ ROUNDING = 0.02  # shares may miss 100% by this much
 def read_aliases(table: Table) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for row, (alias, item) in enumerate(
-        zip(table["alias"].texts(), table["item"].texts(), strict=True)
+        zip(table.first_of("alias").texts(), table.first_of("item").texts(), strict=True)
     ):
         if not alias or not item:
             raise InputError(f"{table.where(row)}: give both the alias and the item it stands for.")
@@ -58,6 +58,8 @@ def read_menu(table: Table, aliases: dict[str, str]) -> list[MenuItem]:
         item = np.unique([key(name) for name in names], return_inverse=True)[1]
         sold = np.bincount(item, units)[item]
         prices = np.where(sold > 0, np.bincount(item, money)[item] / np.maximum(sold, 1e-9), np.nan)
+    if (listed_price or summed) and not counted and (blank := np.isnan(prices)).any():
+        table.note(f"no price is given for {listed(names[row] for row in np.flatnonzero(blank))}.")
     costs = _figures(table, "cost", names, money=True)
     if not np.nan_to_num(costs).any():  # tills fill a cost that nobody entered with zeros
         costs = costs * np.nan

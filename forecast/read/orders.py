@@ -65,7 +65,7 @@ def read_orders(
     stamps = timestamps(table, till.month_first or _in_dollars(table))
     order, new = group_lines(table, stamps)
     seconds, doubt = (stamps.seconds, stamps.doubt) if stamps else (None, "")
-    table.findings.headers |= {role: [c.header for c in cs] for role, cs in table.columns.items()}
+    table.findings.headers |= table.headers
     table = table.having(timestamp=None, time=None)  # their texts are bulky
     if order is not None:
         table, seconds = table.take(order), None if seconds is None else seconds[order]

@@ -1,13 +1,14 @@
 """Exports that overlap hold the same orders twice."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from forecast.model import DAY, Array, Note
+from forecast.model import DAY, Array, InputError, Note
 from forecast.names import counted, key
 from forecast.read.cells import Column
 from forecast.read.orders import Sales
-from forecast.read.tickets import Tickets
 
 REASON = "already in another file"
 
@@ -17,10 +18,11 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
     places = [origin.place for sales in tables for origin in sales.table.origins]
     if len(places) < 2:
         return tables, []
-    tickets = [sales.tickets for sales in tables]
-    ids = Column.of_chunks("", [_ids(s, t).chunk() for s, t in zip(tables, tickets, strict=True)])
+    ids = Column.of_chunks(
+        "", [s.table.first_of("order_id").take(s.tickets.first).chunk() for s in tables]
+    )
     offsets = np.cumsum([0, *(len(sales.table.origins) for sales in tables)])
-    orders = pd.concat(map(_describe, tables, tickets, offsets), ignore_index=True)
+    orders = pd.concat(map(_describe, tables, offsets), ignore_index=True)
     orders["numbered"] = ~ids.blank
     orders["stamp"] = _mix(orders["stamp"].to_numpy(), ids.codes)
     orders = orders[orders["stamp"].duplicated(keep=False)].sort_values("file", kind="stable")
@@ -53,19 +55,13 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
     if count := int(changed.drop_duplicates(["stamp", "file"])["stamp"].duplicated().sum()):
         text = f"{counted(count, 'order')} had the number and time of one in another file, but "
         notes.append(Note(text + "other lines. Both count.", warning=True))
-    parts = np.split(twice, np.cumsum([len(t.first) for t in tickets])[:-1])
-    pairs = zip(tables, tickets, parts, strict=True)
-    return [sales.leave_out(t.on_lines(part), REASON) for sales, t, part in pairs], notes
+    parts = np.split(twice, np.cumsum([len(s.tickets.first) for s in tables])[:-1])
+    pairs = zip(tables, parts, strict=True)
+    return [sales.leave_out(sales.tickets.on_lines(part), REASON) for sales, part in pairs], notes
 
 
-def _ids(sales: Sales, tickets: Tickets) -> Column:
-    if "order_id" in sales.table:
-        return sales.table["order_id"].take(tickets.first)
-    return Column.of_texts("", [""], np.zeros(len(tickets.first), np.int32))
-
-
-def _describe(sales: Sales, tickets: Tickets, first_file: int) -> pd.DataFrame:
-    table, first = sales.table, tickets.first
+def _describe(sales: Sales, first_file: int) -> pd.DataFrame:
+    table, first = sales.table, sales.tickets.first
     seconds = np.zeros(len(first), np.int64) if sales.seconds is None else sales.seconds[first]
     # Excel drops the seconds when it saves a CSV, so with an id the minute is enough.
     stamp = pd.util.hash_array(seconds // 60 if "order_id" in table else seconds)
@@ -78,7 +74,7 @@ def _describe(sales: Sales, tickets: Tickets, first_file: int) -> pd.DataFrame:
         {
             "file": table.origin(first) + first_file,
             "stamp": stamp,
-            "lines": tickets.total(lines),
+            "lines": sales.tickets.total(lines),
             "dated": sales.seconds is not None,
             "timed": seconds % DAY != 0,
         }
@@ -91,3 +87,20 @@ def _names(column: Column) -> Array:
 
 def _mix(hashes: Array, values: Array) -> Array:
     return pd.util.hash_array(hashes * np.uint64(31) + values.astype(np.uint64))
+
+
+def refuse_platform_twice(tills: Sequence[str], tables: Sequence[Sales]) -> None:
+    """A till that takes a platform's orders has them under its own numbers, so none would match."""
+    for platform, own in zip(tills, tables, strict=True):
+        for till, other in (
+            zip(tills, tables, strict=True) if platform in ("Zomato", "Swiggy") else ()
+        ):
+            inside = other.table.first_of("channel").matches(platform)
+            if till == platform or not inside.any() or own.seconds is None or other.seconds is None:
+                continue
+            if np.isin(own.seconds // DAY, other.seconds[inside] // DAY).any():
+                raise InputError(
+                    f"{other.table.place} already has {platform}'s orders for days that are also "
+                    f"in {own.table.place}, so they would count twice. Move the {platform} export "
+                    "away."
+                )

@@ -28,7 +28,7 @@ def read_plan(table: Table, plan: dict[str, Setting]) -> None:
         return
     table = table.having(**{role: _hours_as_numbers(table[role]) for role in given})
     read = {role: numbers(table, table[role], money=True) for role in given}
-    for row, text in enumerate(table["setting"].texts()):
+    for row, text in enumerate(table.first_of("setting").texts()):
         where = table.where(row)
         name = _setting_name(text, where)
         figures = dict.fromkeys(("value", "low", "high"), np.nan)

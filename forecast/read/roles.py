@@ -77,7 +77,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({BILL}|sales?)?(timestamp|datetime|dateandtime)",
         f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)|fecha|datum",
         "(order)?(created|placed|ordered|sold|opened)(at|on|date|time)?",
-        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due)).*(date|datetime|timestamp)",
+        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since)).*(date|datetime|timestamp)",
     ),
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)|hora|heure|uhrzeit",),
     "outlet": (

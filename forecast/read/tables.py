@@ -34,7 +34,7 @@ KINDS = {
     "columns": {"columns"},
     "aliases": {"aliases", "alias"},
     "mix": {"mix", "mixes", "pmix", "probabilities", "probability"},
-    "menu": {"menu", "menus"},
+    "menu": {"menu", "menus", "prices", "pricelist"},
     "plan": {"plan", "plans"},
 }
 
@@ -60,6 +60,11 @@ class Layout:
 
     def has(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
+
+    @property
+    def anchored(self) -> bool:
+        """Whether its rows have orders or dates, as a log's do."""
+        return self.has("order_id", "timestamp")
 
     @property
     def unassigned(self) -> list[int]:

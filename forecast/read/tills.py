@@ -17,6 +17,7 @@ class Till:
     spills: bool = False  # each further item of an order is an extra, unnamed column
     month_first: bool = False  # its habit, where the dates themselves cannot say
     remark: str = ""
+    skipped: str = ""  # why such a file is not applied
 
 
 def _money(**roles: str) -> dict[str, tuple[str, ...]]:
@@ -26,6 +27,11 @@ def _money(**roles: str) -> dict[str, tuple[str, ...]]:
 
 GENERAL = Till("general")
 TILLS = (
+    Till(
+        "Toast modifiers",
+        ("modifier", "parentmenuselection.*"),
+        skipped="Toast's item prices already include modifiers",
+    ),
     Till(
         "Square",
         ("transactionid", "netsales", "eventtype|pricepointname"),

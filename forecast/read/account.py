@@ -1,0 +1,136 @@
+"""How each table was understood, and where every row and every unit of money went."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast.model import Account, InputError, Reading, as_date
+from forecast.read.cells import Table
+from forecast.read.clutter import REMARK
+from forecast.read.numbers import same_currency
+from forecast.read.orders import Sales
+from forecast.read.roles import MEASURES, MONEY
+
+LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+ROLES_SHOWN = {
+    "menu": {"item", "variant", *MONEY, "category", "cost", "city"},
+    "mix": {
+        "item",
+        "variant",
+        *MONEY,
+        *MEASURES,
+        "quantity",
+        "category",
+        "channel",
+        "daypart",
+        "city",
+    },
+    "plan": {"setting", "value", "low", "high", "city"},
+    "aliases": {"alias", "item"},
+}
+NOT_IN_LOGS = {
+    "other",
+    "spill",
+    "name",
+    "modifier",
+    "cost",
+    "daypart",
+    "alias",
+    "role",
+    "header",
+    *MEASURES,
+    *ROLES_SHOWN["plan"],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Read:
+    """A table that has been read: its rows in use, and a log's sales."""
+
+    kind: str
+    till: str
+    rows: int
+    table: Table
+    sales: Sales | None = None
+
+
+def account(reads: Sequence[Read]) -> Account:
+    left_out = {read: _left_out_rows(read.table) for read in reads if read.sales}
+    used = [read.rows - len(left_out[read]) if read.sales else len(read.table) for read in reads]
+    frames = [frame for frame in left_out.values() if len(frame)]
+    return Account(
+        tuple(map(_reading, reads, used)),
+        pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=LEFT_OUT),
+        *_money([read.sales for read in reads if read.sales]),
+    )
+
+
+def _reading(read: Read, used: int) -> Reading:
+    table, found = read.table, read.table.findings
+    headers = found.headers or table.headers
+    shown = ROLES_SHOWN.get(read.kind) or headers.keys() - NOT_IN_LOGS
+    seconds = read.sales.seconds if read.sales and len(table) else None
+    formats = [f"header on row {table.origins[0].first_row - 1}"]
+    formats += [f"cells parted by {SEPARATORS[table.separator]}"] if table.separator else []
+    formats += [*found.formats, *(f"money in {currency}" for currency in found.currencies)]
+    return Reading(
+        places=tuple(origin.place for origin in table.origins),
+        kind=read.kind,
+        layout=read.till,
+        columns={role: names for role, names in headers.items() if role in shown},
+        formats=tuple(dict.fromkeys(formats)),
+        rows_read=read.rows,
+        rows_used=used,
+        first_day=None if seconds is None else as_date(seconds.min()),
+        last_day=None if seconds is None else as_date(seconds.max()),
+    )
+
+
+def one_currency(reads: Sequence[Read]) -> str:
+    seen: dict[str, str] = {}
+    for read in reads:
+        for currency, where in read.table.findings.currencies.items():
+            if other := next((other for other in seen if not same_currency(currency, other)), None):
+                raise InputError(
+                    f"{where}: money in {currency}, but {seen[other]} has {other}. "
+                    "Two currencies cannot be added up: convert one, or keep them apart."
+                )
+            seen.setdefault(currency, where)
+    return next(iter(seen), "")
+
+
+def _money(tables: Sequence[Sales]) -> tuple[float, float, float]:
+    """Gross sales, discounts and refunds."""
+    gross = discounts = refunds = 0.0
+    for sales in tables:
+        back = 0.0 if sales.given_back is None else float(sales.given_back.sum())
+        negative = sales.net < 0
+        listed = float(sales.gross.sum() - sales.gross[negative].sum())
+        returned = back - float(sales.net[negative].sum())
+        gross, refunds = gross + listed, refunds + returned
+        discounts += listed - returned - float(sales.net.sum())
+    return gross, discounts, refunds
+
+
+def _left_out_rows(table: Table) -> pd.DataFrame:
+    """Only cells of the sale itself are shown, and none from a remark, which could be anything."""
+    frames = []
+    counted = table.rows  # a packed order's row counts as used if any of its lines is
+    for reason, part in table.findings.left_out:
+        rows, at = np.unique(part.rows, return_index=True)
+        part = part.take(at[~np.isin(rows, counted, kind="table")])
+        counted = np.concatenate([counted, part.rows])
+        origins = pd.DataFrame(part.origins).iloc[part.origin(slice(None))]
+        row = part.rows - origins["start"].to_numpy() + origins["first_row"].to_numpy()
+        cells = [
+            "" if reason == REMARK else part.first_of(*roles).texts()
+            for roles in (["order_id"], ["item"], ["quantity"], MONEY)
+        ]
+        columns = (origins["place"].to_numpy(), row, reason, *cells)
+        frames.append(pd.DataFrame(dict(zip(LEFT_OUT, columns, strict=True))))
+    if not frames:
+        return pd.DataFrame(columns=LEFT_OUT)
+    return pd.concat(frames).sort_values(["file", "row"], ignore_index=True)
