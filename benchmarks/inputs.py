@@ -29,7 +29,7 @@ def menu(items):
 
 
 def target_mix(items, seed=1):
-    mix = menu(items)[["item", "share"]]
+    mix = menu(items)
     mix["share"] *= np.random.default_rng(seed).lognormal(0, 0.3, items)
     return mix.assign(share=mix["share"] / mix["share"].sum())
 

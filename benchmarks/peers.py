@@ -17,7 +17,7 @@ def fold(lines, time):
 
 
 def pandas_fold(path):
-    """Only the needed columns, categories for labels, vectorised money, and a stated date format."""
+    """Only the needed columns, labels as categories, vectorised money, a stated date format."""
     import pandas as pd
 
     few = dict.fromkeys(["Outlet", "Channel", "Item Name"], "category")

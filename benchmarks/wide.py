@@ -34,13 +34,52 @@ def renamed(lines, **headers):
 
 COMMON = {"Date": "Order Date", "Qty": "Quantity", "Location": "Outlet"}
 TILLS = {
-    "Square": {"Transaction ID": "Order ID", "Item": "Item Name", "Price Point Name": "Regular", "Gross Sales": "Gross", "Net Sales": "Net Sales", "Event Type": "Sale"},
-    "Toast": {"Order Id": "Order ID", "Menu Item": "Item Name", "Net Price": "Net Sales", "Void?": "Void"},
-    "Shopify": {"Name": "Order ID", "Lineitem name": "Item Name", "Lineitem price": "Price", "Discount Amount": "Off", "Created at": "Order Date", "Financial Status": "Status"},
-    "Petpooja": {"restaurant_name": "Outlet", "invoice_no": "Order ID", "item_name": "Item Name", "item_quantity": "Quantity", "item_total": "Gross", "discount": "Off", "status": "Status"},
-    "Clover": {"Order ID": "Order ID", "Item Name": "Item Name", "Per Unit Quantity": "Quantity", "Item Total": "Net Sales", "Refunded": "Void"},
-    "Loyverse": {"Receipt number": "Order ID", "Receipt type": "Sale", "Item": "Item Name", "Net sales": "Net Sales", "Status": "Status"},
-}  # fmt: skip
+    "Square": {
+        "Transaction ID": "Order ID",
+        "Item": "Item Name",
+        "Price Point Name": "Regular",
+        "Gross Sales": "Gross",
+        "Net Sales": "Net Sales",
+        "Event Type": "Sale",
+    },
+    "Toast": {
+        "Order Id": "Order ID",
+        "Menu Item": "Item Name",
+        "Net Price": "Net Sales",
+        "Void?": "Void",
+    },
+    "Shopify": {
+        "Name": "Order ID",
+        "Lineitem name": "Item Name",
+        "Lineitem price": "Price",
+        "Discount Amount": "Off",
+        "Created at": "Order Date",
+        "Financial Status": "Status",
+    },
+    "Petpooja": {
+        "restaurant_name": "Outlet",
+        "invoice_no": "Order ID",
+        "item_name": "Item Name",
+        "item_quantity": "Quantity",
+        "item_total": "Gross",
+        "discount": "Off",
+        "status": "Status",
+    },
+    "Clover": {
+        "Order ID": "Order ID",
+        "Item Name": "Item Name",
+        "Per Unit Quantity": "Quantity",
+        "Item Total": "Net Sales",
+        "Refunded": "Void",
+    },
+    "Loyverse": {
+        "Receipt number": "Order ID",
+        "Receipt type": "Sale",
+        "Item": "Item Name",
+        "Net sales": "Net Sales",
+        "Status": "Status",
+    },
+}
 
 
 def packed(lines, spell, separator):

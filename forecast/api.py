@@ -137,7 +137,10 @@ def order_weights(orders: pd.DataFrame, shares: Mapping[str, Mapping[object, flo
     """Weights, with a mean of 1, that give each column's groups their shares of the orders."""
     codes, targets = [], []
     for column, wanted in shares.items():
-        of_order, groups = pd.factorize(orders[column], use_na_sentinel=False)
+        labels = orders[column].astype("category").cat
+        of_order, groups = labels.codes.to_numpy(), labels.categories
+        if not len(of_order) or of_order.min() < 0:
+            raise InputError(f'"{column}" is empty or has blanks. Give every order a group.')
         total = sum(wanted.values())
         if absent := [
             str(group) for group, share in wanted.items() if share and group not in groups

@@ -80,7 +80,7 @@ def refuse_unpriced(source: Source, target: City, items: Catalogue, mixes: list[
             matters = entry.value or mix.measure == "ratio" or not total
             if matters and np.isnan(items.price[items.index[name]]):
                 share = (
-                    f" ({entry.value / total:.0%} of the mix)"
+                    f" ({100 * entry.value / total:.3g}% of the mix)"
                     if total and mix.measure != "ratio"
                     else ""
                 )

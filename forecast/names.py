@@ -28,7 +28,7 @@ def nearest(name: str, known: Iterable[str], cutoff: int = 70) -> str | None:
     from rapidfuzz import fuzz, process  # only needed once something is amiss
 
     match = process.extractOne(
-        name, list(known), scorer=fuzz.token_sort_ratio, processor=key, score_cutoff=cutoff
+        name, list(known), scorer=fuzz.token_sort_ratio, processor=str.casefold, score_cutoff=cutoff
     )
     return match[0] if match else None
 

@@ -51,13 +51,14 @@ class Patterns:
     @classmethod
     def of_groups(cls, orders: int, codes: Sequence[Array], sizes: Sequence[int]) -> "Patterns":
         """One feature for each group of each margin, given every order's group."""
-        cell, cells = np.zeros(orders, np.int64), 1
+        cell, cells = np.zeros(orders, np.intp), np.zeros((0, 1), np.intp)  # each cell's groups
         for margin, size in zip(codes, sizes, strict=True):
-            used, cell = compact(cell * np.int64(size) + margin, cells * size)
-            cells = len(used)
-        example = np.zeros(cells, np.int64)
-        example[cell] = np.arange(orders)
-        return cls(indicators(cells, [margin[example] for margin in codes], sizes), cell)
+            cell *= size
+            cell += margin
+            used, renumbered = compact(cell, cells.shape[1] * size)
+            cell = renumbered.astype(np.intp, copy=False)
+            cells = np.vstack([cells[:, used // size], used % size])
+        return cls(indicators(cells.shape[1], list(cells), sizes), cell)
 
 
 def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> sparse.csr_array:
@@ -143,14 +144,14 @@ def calibrate(patterns: Patterns, targets: Array, firm: int = 0) -> Fit:
     scale = np.where(goal > 0, goal, np.where(present > 0, present, 1)) * np.where(hard, FIRM, 1)
 
     theta = np.zeros(len(targets))
-    fits: list[tuple[float, Fit]] = []
+    best, least = None, np.inf
     for ridge in RIDGES:
         theta, fit = _minimise(patterns, log_prior, goal, ridge * scale, theta, ridge / 10)
         gap = misfit(fit.reached, goal)
-        if fits and gap > fits[-1][0] / 3 and gap > MET / 1000:
+        if best and gap > max(least / 20, MET / 1000):  # a reachable target's falls a hundredfold
             break  # out of reach: a tighter fit would only make the weights wilder
-        fits = [(gap, fit)]
-    return fits[-1][1]
+        best, least = fit, gap
+    return best or fit
 
 
 def _minimise(

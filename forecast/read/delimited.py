@@ -6,12 +6,11 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -25,6 +24,7 @@ from forecast.read.roles import find_header
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 BLOCK = 4 << 20
+LINE = 100_000  # characters of a line that are looked at in the search for the header
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 RESAVE = "Save the file again as CSV UTF-8."
@@ -33,17 +33,19 @@ RESAVE = "Save the file again as CSV UTF-8."
 def delimited_sheet(place: str, name: str, opener: Opener) -> Sheet:
     encoding = encoding_of(opener, place)
     with _as_text(opener, encoding) as file:
-        start = file.read(1 << 17).lstrip("\ufeff")
-    if "\0" in start.partition("\n")[0]:
+        lines = list(islice(iter(lambda: file.readline(LINE), ""), HEAD))
+    lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
+    if lines and "\0" in lines[0]:
         raise InputError(f"{place}: this is not a text file. {RESAVE}")
-    lines = list(islice(io.StringIO(start, newline=""), HEAD + 1))
-    lines = lines[:-1] if len(start) > 130_000 and len(lines) > 1 else lines  # it may be cut short
-    heads = {mark: list(csv.reader(lines, delimiter=mark)) for mark in SEPARATORS if mark in start}
-    heads = heads or {",": list(csv.reader(lines))}
+    start = "".join(lines)
+    marks = [mark for mark in SEPARATORS if mark in start] or [","]
+    heads = {mark: _head(lines, mark) for mark in marks}
     separator = max(heads, key=lambda mark: _tidiness(heads[mark]))
     head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
     first_row = 0 if start.lower().lstrip('"').startswith("sep=") else 1  # Excel hides that line
     text = _Text(place, opener, encoding, separator, head, first_row)
+    if start.strip() and not any(map(any, head)):
+        text.refuse_bad_quotes()
     return Sheet(place, (name,), head, text.load, separator=separator, first_row=first_row)
 
 
@@ -53,6 +55,10 @@ def encoding_of(opener: Opener, place: str) -> str:
         while (block := file.read(1 << 16)) and block.isascii() and b"\0" not in block:
             limits.refuse_over(file.tell(), limits.TEXT_BYTES, "bytes", place, "Split the file.")
         sample = block + file.readline(1 << 16)
+    if not sample:
+        return "utf-8"
+    import chardet  # loading it takes longer than reading a small file
+
     return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
@@ -60,6 +66,13 @@ def encoding_of(opener: Opener, place: str) -> str:
 def _as_text(opener: Opener, encoding: str) -> Iterator[IO[str]]:
     with opener() as file, io.TextIOWrapper(file, encoding, "replace", newline="") as text:
         yield text
+
+
+def _head(lines: list[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # an endless cell: it is named, with its row, when the file is loaded
+        rows.extend(csv.reader(lines, delimiter=separator))
+    return rows
 
 
 def _tidiness(head: list[list[str]]) -> tuple[int, int]:
@@ -95,11 +108,13 @@ class _Text:
             self._refuse_long(header, width, odd)
 
         places = np.fromiter(odd, np.int64, len(odd))
+        lists = pa.array(list(odd.values()), pa.list_(pa.string()))
+        starts, sizes = np.asarray(lists.offsets)[:-1], np.asarray(lists.value_lengths())
         loaded = {}
         for column in (*wanted, *beyond):
             regular = chunks.pop(column, None) or [encode(pa.repeat("", rows))]
-            others = pa.array([row[column] if column < len(row) else "" for row in odd.values()])
-            spliced = _splice(regular, places, others.cast(pa.string())) if odd else regular
+            others = lists.values.take(pa.array(starts + column, mask=sizes <= column))
+            spliced = _splice(regular, places, others.fill_null("")) if odd else regular
             loaded[column] = pa.chunked_array(spliced).slice(header + 1).chunks
         for column in beyond:
             cells = pa.chunked_array(loaded.pop(column), pa.dictionary(pa.int32(), pa.string()))
@@ -134,7 +149,7 @@ class _Text:
                 progress.doing(f"Reading {self.place}: {rows:,} rows")
         done += [future.result() for future in pending]
         if any(swallowed for _, swallowed in done):
-            self._refuse_bad_quotes()
+            self.refuse_bad_quotes()
         return {c: [chunks[i] for chunks, _ in done] for i, c in enumerate(columns)}, rows
 
     def _batches(
@@ -161,7 +176,7 @@ class _Text:
                     pa.csv.ConvertOptions(column_types=types),
                 )
         except (pa.ArrowInvalid, UnicodeError) as error:
-            self._refuse_bad_quotes()
+            self.refuse_bad_quotes()
             row = re.search(r"Row #(\d+)", str(error))
             where = self._where(int(row[1]) - 1) if row else self.place
             raise InputError(f"{where}: the text is not all {self.encoding}. {RESAVE}") from None
@@ -175,7 +190,7 @@ class _Text:
         marks = pa.compute.count_substring(broken, self.separator)
         return bool((np.asarray(marks) >= width // 2).any())
 
-    def _refuse_bad_quotes(self) -> None:
+    def refuse_bad_quotes(self) -> None:
         row = 0
         with _as_text(self.opener, self.encoding) as file:
             lines = iter(lambda: file.readline(BLOCK), "")
@@ -197,7 +212,7 @@ class _Text:
             cells = next(csv.reader([text], delimiter=self.separator, strict="\n" in text), [])
         except csv.Error:
             raise self._bad_quote(row) from None
-        return [cell.strip(SPACE) for cell in cells]
+        return cells
 
     def _refuse_long(self, header: int, width: int, odd: dict[int, list[str]]) -> None:
         named = max(column for column, name in enumerate(self.head[header]) if name) + 1
@@ -208,7 +223,7 @@ class _Text:
         for row, cells in odd.items():
             longer = len(cells) > min(width, len(self.head[header]))
             start = named if len(cells) > width else len(self.head[header])
-            if row > header and longer and any(cells[start:]):
+            if row > header and longer and "".join(cells[start:]).strip(SPACE):
                 raise self._too_many_cells(row)
 
     def _where(self, row: int) -> str:
@@ -235,8 +250,9 @@ def _splice(regular: Chunks, places: np.ndarray, others: pa.Array) -> Chunks:
         end = len(places) if number == len(regular) else np.searchsorted(before, done + len(chunk))
         at, done = before[used:end] - done, done + len(chunk)
         if len(at):
-            codes = np.insert(chunk.indices, at, len(chunk.dictionary) + np.arange(len(at)))
-            values = pa.concat_arrays([chunk.dictionary, others[used:end]])
+            own = encode(others[used:end])
+            codes = np.insert(chunk.indices, at, len(chunk.dictionary) + own.indices.to_numpy())
+            values = pa.concat_arrays([chunk.dictionary, own.dictionary])
             chunk = pa.DictionaryArray.from_arrays(codes, values)
         spliced.append(chunk)
         used = int(end)

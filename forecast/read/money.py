@@ -265,7 +265,7 @@ def _likely_prices(bill: Bill, item: Array, menu: Array, totals: Array) -> Array
         bill.table.note(
             "only orders have money, so items not on a menu got their likely part of it."
         )
-        for _ in range(30):
+        for _ in range(12):
             shared = bill.spread(np.abs(totals), prices[item] * counted)
             prices = np.where(unknown, ratio(np.bincount(item, shared, len(menu)), units), menu)
     return prices
