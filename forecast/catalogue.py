@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.engine.baskets import ratio
+from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Prices
-from forecast.model import Array, City, Entry, InputError, MenuItem, Mix, Note
+from forecast.model import City, Entry, InputError, MenuItem, Mix, Note
 from forecast.names import did_you_mean, key, listed, nearest
 from forecast.source import Source
 

@@ -2,9 +2,13 @@
 
 import numpy as np
 
+from forecast.catalogue import new_item_notes
+from forecast.margins import daypart_hours
+from forecast.mix import rescaling_notes
 from forecast.model import Note
 from forecast.names import counted, listed
 from forecast.results import CityForecast
+from forecast.scenario import Scenario
 from forecast.source import Source
 
 FEW_ORDERS = 100  # effective orders
@@ -13,11 +17,18 @@ HEAVY = 0.05  # one order's share of the weight
 NOTICEABLE = 0.01  # a share of the mix
 
 
-def cautions(source: Source, forecast: CityForecast, unlike_all: bool, has_mix: bool) -> list[Note]:
-    return [
+def cautions(case: Scenario, forecast: CityForecast, unlike_all: bool) -> list[Note]:
+    source, target, has_mix = case.source, case.target, bool(case.mix.place or case.splits)
+    notes = [
         *(Note(text, warning=True) for text in _warnings(source, forecast, unlike_all, has_mix)),
         *_plan_notes(forecast),
+        *rescaling_notes(case.mix.by_item, case.mix.by_category, *(s.stated for s in case.splits)),
+        *new_item_notes(source, target, case.items, case.shares.values),
     ]
+    if any(split.by == "daypart" for split in case.splits):
+        hours = listed(f"{part} at {h:g}" for part, h in daypart_hours(source, target).items())
+        notes.append(Note(f"Dayparts start at these hours, which the plan can change: {hours}."))
+    return notes
 
 
 def _warnings(source: Source, forecast: CityForecast, unlike_all: bool, has_mix: bool) -> list[str]:

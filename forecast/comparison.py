@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast.engine.baskets import ratio
+from forecast.arrays import Array, ratio
 from forecast.engine.sampling import (
     Discrete,
     Estimate,
@@ -14,7 +14,6 @@ from forecast.engine.sampling import (
     monte_carlo,
     self_normalised,
 )
-from forecast.model import Array
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,27 @@
-"""How far chance in the log, and in the user's own counts, could have moved an estimate."""
+"""The doubts in an estimate: chance in the log, the user's own counts, and the place itself."""
 
 import numpy as np
 
-from forecast.catalogue import Catalogue
-from forecast.engine.baskets import ratio
+from forecast.arrays import ratio
 from forecast.engine.reweighting import Reweighted
 from forecast.engine.uncertainty import count_variance, sampling_variance
-from forecast.margins import Split
-from forecast.mix import TargetMix, pilot_place
-from forecast.model import Array, City
+from forecast.lessons import Learned
+from forecast.mix import pilot_place
 from forecast.names import key
-from forecast.source import Source
+from forecast.scenario import Scenario
 
 
-def standard_error(source: Source, result: Reweighted, items: Catalogue) -> float:
+def allowance(case: Scenario, learned: Learned | None) -> tuple[float, str]:
+    """For one place differing from another: a 90% half-width of the log, and where it is from."""
+    if stated := case.target.plan.get("allowance"):
+        return float(np.log1p(stated.value)), "plan"
+    if learned:
+        return learned.allowance, learned.allowance_from
+    return case.source.rule_of_thumb[bool(case.size)], "rule of thumb"
+
+
+def standard_error(case: Scenario, result: Reweighted) -> float:
+    source, items = case.source, case.items
     if source.log.simulated:  # its proportions are exact, not drawn
         return 0.0
     baskets = source.baskets
@@ -22,23 +30,16 @@ def standard_error(source: Source, result: Reweighted, items: Catalogue) -> floa
     return float(np.sqrt(sampling_variance(result.influence, source.order_days) + refunds))
 
 
-def thin_variance(source: Source, result: Reweighted, shares: Array) -> float:
+def thin_variance(case: Scenario, result: Reweighted) -> float:
     """An item sold once has no spread of its own, so a standard error misses its doubt."""
-    baskets, seen = source.baskets, len(source.items)
+    baskets, seen, shares = case.source.baskets, case.items.seen, case.shares.values
     spread = baskets.surplus_variance * len(baskets) / (baskets.sold @ baskets.paid**2)
     sales = result.items_per_order * shares[:seen] * result.paid[:seen]
     return float(spread * (sales**2 / np.maximum(baskets.sold, 1))[baskets.sold < 5].sum())
 
 
-def input_variance(
-    source: Source,
-    target: City,
-    items: Catalogue,
-    mix: TargetMix,
-    splits: list[Split],
-    result: Reweighted,
-    size_from: str,
-) -> float:
+def input_variance(case: Scenario, result: Reweighted) -> float:
+    source, target, items, mix = case.source, case.target, case.items, case.mix
     shares, slopes = mix.shares.values, result.share_slopes
     usual = np.append(source.baskets.shares, np.zeros(len(shares) - items.seen))
     mix_from_pilot = mix.place == pilot_place(target)
@@ -53,7 +54,7 @@ def input_variance(
         variance += count_variance(
             counted.shares, np.bincount(mix.category, usual), of_group, counted.answers
         )
-    for split in (split for split in splits if split.stated.answers):
+    for split in (split for split in case.splits if split.stated.answers):
         codes, groups = split.margin.codes, len(split.names)
         means = ratio(
             np.bincount(codes, result.order_values, groups), np.bincount(codes, minlength=groups)
@@ -62,7 +63,7 @@ def input_variance(
 
     if pilot := target.log:  # its units come in orders, so the orders are the answers
         per_unit = mix_from_pilot * slopes * pilot.orders / pilot.items_sold
-        per_unit = per_unit + (size_from == "pilot") * (shares @ result.unit_slopes)
+        per_unit = per_unit + (case.size_from == "pilot") * (shares @ result.unit_slopes)
         own = np.array(
             [
                 per_unit[i] if (i := items.index.get(key(n))) is not None else per_unit @ shares

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from forecast.arrays import Array, ratio
 from forecast.catalogue import Catalogue
-from forecast.engine.baskets import ratio
 from forecast.engine.reweighting import Reweighted
 from forecast.margins import Split
-from forecast.model import Array
 from forecast.source import Source
 
 

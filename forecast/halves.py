@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forecast.engine.baskets import ratio
-from forecast.model import DAY, Array, Labels, Log, as_date, compact
+from forecast.arrays import Array, compact, ratio
+from forecast.model import DAY, Labels, Log, as_date
 
 LONG = 28  # trading days, from which halves are weeks
 SHORT = 4  # and from which they are days

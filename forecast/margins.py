@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecast.arrays import Array
 from forecast.engine.calibration import Fit, misfit
 from forecast.engine.reweighting import Margin, weigh_margins
 from forecast.mix import Stated, state
-from forecast.model import DAY, Array, City, InputError, Mix
+from forecast.model import DAY, City, InputError, Mix
 from forecast.names import listed, squash
 from forecast.settings import DAYPARTS
 from forecast.source import Source

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from forecast.arrays import Array, ratio
 from forecast.catalogue import Catalogue
-from forecast.engine.baskets import ratio
 from forecast.engine.reweighting import Shares
-from forecast.model import Array, City, Entry, InputError, Mix, Note
+from forecast.model import City, Entry, InputError, Mix, Note
 from forecast.names import did_you_mean, key, listed
 
 AGREE = 0.01  # two statements of one share may differ by this much

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from forecast.arrays import Array, compact
 
 REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
 DAY = 86_400
@@ -55,15 +54,6 @@ class Labels:
     def take(self, rows: Array) -> "Labels":
         used, codes = compact(self.codes[rows], len(self.names))
         return Labels(codes, tuple(self.names[i] for i in used))
-
-
-def compact(codes: Array, count: int) -> tuple[Array, Array]:
-    """Renumber codes without gaps: (the old codes in use, the new codes)."""
-    used = np.zeros(count, bool)
-    used[codes] = True
-    if used.all():
-        return np.arange(count), codes
-    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
 @dataclass(frozen=True, eq=False)

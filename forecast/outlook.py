@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from forecast.arrays import Array
 from forecast.engine.uncertainty import Z90, normal_draws, within
-from forecast.model import Array, Figure, Setting
+from forecast.model import Figure, Setting
 from forecast.settings import rule, setting
 
 HORIZON = 120  # months; a payback later than this counts as none
@@ -40,7 +41,7 @@ class Basis:
     size_would_help: bool  # items per order is not given, and varies between orders
     demand: Callable[[Any], tuple[Any, Any]]  # elasticity → factors on revenue per order, orders
     known_food: float  # what the items with a cost on the menu cost, as a share
-    uncosted: float  # the share of the items with none
+    uncosted: float | None  # the share of the items with none, if there are any
     commissioned: dict[str, float]  # by the setting that applies
 
 
@@ -124,9 +125,9 @@ def _figures(basis: Basis, at: Mapping[str, Any]) -> dict[str, Any]:
     )
     commission = sum(at[name] * share for name, share in basis.commissioned.items())
     figures = {"revenue_per_order": per_order, "commission": commission}
-    if "food_cost" in at or not basis.uncosted:
+    if "food_cost" in at or basis.uncosted is None:
         figures["margin"] = (
-            1 - basis.known_food - basis.uncosted * at.get("food_cost", 0) - commission
+            1 - basis.known_food - (basis.uncosted or 0) * at.get("food_cost", 0) - commission
         )
     costed = "margin" in figures and "fixed_costs" in at
     if costed:

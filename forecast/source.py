@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from forecast import progress
-from forecast.engine.baskets import Baskets, ratio
+from forecast.arrays import Array, ratio
+from forecast.engine.baskets import Baskets
 from forecast.engine.repricing import PriceHistory, price_history
 from forecast.engine.uncertainty import rule_of_thumb
-from forecast.model import DAY, Array, City, InputError, Log, Note, other_way_round
+from forecast.model import DAY, City, InputError, Log, Note, other_way_round
 from forecast.names import did_you_mean, key, listed
 
 SIMULATED_ORDERS = 10_000

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from forecast import progress
-from forecast.engine.baskets import ratio
+from forecast.arrays import Array, ratio
 from forecast.engine.correction import TO_CORRECT, Correction, Ridge, departure, measured_allowance
 from forecast.halves import Sums, sums_by_half
-from forecast.model import Array, InputError, Note
+from forecast.model import InputError, Note
 from forecast.names import counted, listed
 from forecast.source import Source
 
@@ -207,49 +207,3 @@ def _notes(sums: Sums, small: list[str], judged: int) -> tuple[Note, ...]:
         text = f"A correction needs {TO_CORRECT} {sums.unit}s to learn from, so none was made."
         notes.append(Note(text))
     return tuple(notes)
-
-
-@dataclass(frozen=True, eq=False)
-class Learned:
-    """What the track record says about one target."""
-
-    correction: float  # a factor
-    allowance: float
-    analogues: pd.DataFrame
-    unlike_all: bool
-
-
-def apply_lessons(record: Backtest, shares: Array, usual: Array, size_given: bool) -> Learned:
-    """`shares` and `usual` are over the source's items: the target's, and the source's own."""
-    source, sums, judged = record.source, record.sums, record.judged
-    shares, usual = (
-        np.bincount(sums.column[source.baskets.items], mix, sums.units.shape[2])
-        for mix in (shares, usual)
-    )
-    seen = shares.sum()
-    # Unseen items are priced from the menu, and nothing was learned about them.
-    change = (
-        record.lessons.corrections[size_given].at(departure(shares / (seen or 1), usual)) * seen
-    )
-
-    units, orders = sums.whole[0][judged], sums.orders[:, judged].sum(axis=0)
-    roots = np.sqrt(units / units.sum(axis=1, keepdims=True))
-    distance = np.sqrt(np.maximum(1 - roots @ np.sqrt(shares / (seen or 1)), 0))  # Hellinger's
-    some = roots[:MOST_TEACHERS]
-    apart = np.sqrt(np.maximum(1 - some @ roots.T, 0)) + np.eye(len(some), len(roots))
-    unlike = bool(seen < 0.75 or distance.min() > max(1.5 * apart.min(axis=1).max(), 0.05))
-    analogues = pd.DataFrame(
-        {
-            "outlet": record.outlets.index,
-            "mix_in_common": np.minimum(roots**2, shares).sum(axis=1),
-            "revenue_per_order": sums.takings[:, judged].sum(axis=0) / orders,
-            "items_per_order": units.sum(axis=1) / orders,
-            "orders": np.rint(orders).astype(int),
-        }
-    ).nlargest(3, "mix_in_common")
-
-    thumb = source.rule_of_thumb[size_given]
-    allowance = measured_allowance(
-        record.lessons.errors[f"{REWEIGHTED[size_given]}_corrected"], thumb
-    )
-    return Learned(float(np.exp(change)), max(allowance, thumb * unlike), analogues, unlike)

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from forecast.arrays import Array, ratio
 from forecast.engine.calibration import Patterns
-from forecast.model import Array, Log
+from forecast.model import Log
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +78,3 @@ class Baskets:
 
 def column_sums(matrix: sparse.csr_array) -> Array:
     return matrix.T @ np.ones(matrix.shape[0])
-
-
-def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
-    """top ÷ bottom, where bottom is not 0."""
-    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, float)
-    return np.divide(top, bottom, out=result, where=bottom != 0)

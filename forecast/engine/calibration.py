@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from forecast.model import Array, compact
+from forecast.arrays import Array, compact
 
 RIDGES = (1e-2, 1e-4, 1e-7, 1e-11)  # tightened for as long as that closes the gap
 FIRM = 1e-4  # a firm target's ridge, relative to the others'

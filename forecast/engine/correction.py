@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.model import Array
+from forecast.arrays import Array
 
 PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
 TO_CORRECT = 5  # outlets needed for a correction

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from forecast.model import Array, Log
+from forecast.arrays import Array
+from forecast.model import Log
 
 LEVELS = 8  # an item's commonest prices, among which its usual ones are sought
 CLEAR = 0.5  # the share of lines that must be at the usual price of their time

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from forecast.engine.baskets import Baskets, ratio
+from forecast.arrays import Array, ratio
+from forecast.engine.baskets import Baskets
 from forecast.engine.calibration import MET, Fit, Patterns, calibrate, indicators, misfit, rake
-from forecast.model import Array
 
 
 @dataclass(frozen=True, eq=False)

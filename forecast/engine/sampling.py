@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from forecast.model import Array
+from forecast.arrays import Array
 
 Function = Callable[[Array], Array]
 Shape = int | tuple[int, int]

@@ -4,8 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
+from forecast.arrays import Array
 from forecast.engine.baskets import Baskets
-from forecast.model import Array, Setting
+from forecast.model import Setting
 
 Z90 = NormalDist().inv_cdf(0.95)  # a 90% half-width, in standard deviations
 ENOUGH_DAYS = 20

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.engine.baskets import ratio
-from forecast.model import Array
+from forecast.arrays import Array, ratio
 from forecast.read.cells import Column, Table
 from forecast.read.numbers import Numbers, numbers
 from forecast.read.roles import BILL, plain

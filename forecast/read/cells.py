@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import Array, InputError, Note
+from forecast.arrays import Array
+from forecast.model import InputError, Note
 
 SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
 HEAD = 200  # rows in which a header is sought

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from forecast.model import Array, Note
+from forecast.arrays import Array
+from forecast.model import Note
 from forecast.names import key
 from forecast.read.cells import Table, found
 from forecast.read.numbers import numbers

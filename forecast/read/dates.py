@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import DAY, Array, as_date, other_way_round
+from forecast.arrays import Array
+from forecast.model import DAY, as_date, other_way_round
 from forecast.read.cells import Table, found
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from forecast.model import Array, InputError
+from forecast.arrays import Array
+from forecast.model import InputError
 from forecast.read.bill import SURE, Bill, agree
 from forecast.read.numbers import Numbers
 from forecast.read.roles import plain

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from forecast.model import Array, InputError
+from forecast.arrays import Array
+from forecast.model import InputError
 from forecast.names import listed
 from forecast.read.cells import Column, Table
 from forecast.read.numbers import Numbers, looks_numeric, numbers

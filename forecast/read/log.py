@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from forecast.engine.baskets import ratio
-from forecast.model import Array, Labels, Log
+from forecast.arrays import Array, ratio
+from forecast.model import Labels, Log
 from forecast.names import NO_NAME, key, squash
 from forecast.read import limits
 from forecast.read.cells import Column

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from forecast.model import Array, Entry, InputError, MenuItem, Mix
+from forecast.arrays import Array
+from forecast.model import Entry, InputError, MenuItem, Mix
 from forecast.names import key, listed, squash
 from forecast.read.cells import Table
 from forecast.read.numbers import numbers

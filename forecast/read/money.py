@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.engine.baskets import ratio
-from forecast.model import Array, InputError
+from forecast.arrays import Array, ratio
+from forecast.model import InputError
 from forecast.read.bill import SURE, Bill, agree, names_an_order
 from forecast.read.discounts import before_discounts, discounts, readings
 from forecast.read.roles import DISCOUNTS, plain

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import Array
+from forecast.arrays import Array
 from forecast.read.cells import Column, Table, found
 from forecast.read.roles import DISCOUNTS, MONEY
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from forecast import progress
-from forecast.model import Array, InputError, MenuItem
+from forecast.arrays import Array
+from forecast.model import InputError, MenuItem
 from forecast.names import NO_NAME, key
 from forecast.read import limits
 from forecast.read.bill import Bill

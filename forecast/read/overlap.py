@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from forecast.model import DAY, Array, InputError, Note
+from forecast.arrays import Array
+from forecast.model import DAY, InputError, Note
 from forecast.names import counted, key
 from forecast.read.cells import Column
 from forecast.read.orders import Sales

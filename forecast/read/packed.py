@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import Array
+from forecast.arrays import Array
 from forecast.read.cells import Column, Table, encode, found
 
 COUNT = r"[0-9]+\s?[x×]\s+"

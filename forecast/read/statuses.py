@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.model import Array
+from forecast.arrays import Array
 from forecast.names import listed, squash
 from forecast.read.cells import Column, Table, found
 from forecast.read.roles import MONEY

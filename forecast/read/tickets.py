@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from forecast.model import DAY, Array, InputError, business_day
+from forecast.arrays import Array, stable_order
+from forecast.model import DAY, InputError, business_day
 from forecast.names import counted, key
 from forecast.read.cells import Column, Table, found
 from forecast.read.dates import Stamps
@@ -141,16 +142,6 @@ def _on_other_days(time: Array) -> Array:
     before, after = time[:-1][apart], time[1:][apart]
     apart[apart] = (before // DAY != after // DAY) | (business_day(before) != business_day(after))
     return apart
-
-
-def stable_order(keys: Array) -> Array:
-    """A sort with each row's number in the keys' low bits is several times faster than argsort."""
-    bits = len(keys).bit_length()
-    if int(keys.max()).bit_length() + bits > 62:
-        return np.argsort(keys, kind="stable")
-    packed = (keys << bits) + np.arange(len(keys))
-    packed.sort()
-    return packed & ((1 << bits) - 1)
 
 
 def _refuse_rounded(table: Table, ids: Column) -> None:

@@ -1,0 +1,75 @@
+"""What a target's reweighted orders mean for its plan: demand, food cost and commission."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.engine.reweighting import Reweighted
+from forecast.model import InputError, Setting
+from forecast.names import did_you_mean, listed, squash
+from forecast.outlook import Basis
+from forecast.scenario import Scenario
+from forecast.source import Source
+
+
+def basis(case: Scenario, result: Reweighted, estimate: float, doubts: dict[str, float]) -> Basis:
+    plan, shares, cost = case.target.plan, case.shares.values, case.items.cost
+    sales, uncosted = shares * result.paid, np.isnan(cost) & (shares > 0)
+    thumb = case.source.rule_of_thumb
+    return Basis(
+        revenue_per_order=estimate,
+        items_per_order=result.items_per_order,
+        doubts=doubts,
+        size_would_help=not case.size and thumb[False] > 1.01 * thumb[True],
+        demand=_demand(
+            case.mix.shares.values, case.price_ratio, result.paid, plan.get("elasticity")
+        ),
+        known_food=float(shares @ np.nan_to_num(cost) / sales.sum()),
+        uncosted=float(sales[uncosted].sum() / sales.sum()) if uncosted.any() else None,
+        commissioned=_commissioned(case.source, plan, result),
+    )
+
+
+def _demand(
+    shares: Array, price_ratio: Array, paid: Array, elasticity: Setting | None
+) -> Callable[[Any], tuple[Any, Any]]:
+    """Each item's units go with price^elasticity. Their total moves the number of orders."""
+    given = elasticity or Setting.certain(0)
+    grid = given.value + np.linspace(-1, 1, 41) * (
+        3 * (given.high - given.low) + abs(given.value) / 5 + 1e-6
+    )
+    units = shares * price_ratio ** grid[:, None]
+    orders, per_unit = units.sum(axis=1), units @ paid / units.sum(axis=1)
+    return lambda e: (np.interp(e, grid, per_unit / per_unit[20]), np.interp(e, grid, orders))
+
+
+def _commissioned(source: Source, plan: dict[str, Setting], result: Reweighted) -> dict[str, float]:
+    """The share of net sales that each of the plan's rates of commission applies to."""
+    channel, shares = source.log.channel, {}
+    names = channel.names if channel else ()
+    if channel:
+        sales = np.bincount(
+            channel.codes[source.baskets.tickets],
+            result.fit.weights * result.order_values,
+            len(names),
+        )
+        shares = {
+            f"commission_{squash(n)}": s
+            for n, s in zip(names, ratio(sales, sales.sum()), strict=True)
+        }
+    for name in plan.keys() - shares.keys():
+        if name.startswith("commission_"):
+            wanted = name.removeprefix("commission_")
+            raise InputError(
+                f'{plan[name].where}: {source.name}\'s log has no channel "{wanted}". '
+                + did_you_mean(wanted, names)
+                + (
+                    f"Its channels are {listed(names, 12)}."
+                    if names
+                    else "Set commission, as a share of all sales."
+                )
+            )
+    own = {name: float(share) for name, share in shares.items() if name in plan}
+    return own | {"commission": 1 - sum(own.values())}
