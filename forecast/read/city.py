@@ -190,6 +190,8 @@ class _Reader:
         table, by = classify(table, layout, any(self.menus.values()))
         if not by:
             self._skip(table.place, "it has neither money nor quantities of items")
+        elif not len(table):
+            self._skip(table.place, "it has only totals and remarks")
         elif not len(table := self._own_rows(table, layout, by == "log")):
             return
         elif by == "log":

@@ -5,7 +5,7 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import Note
 from forecast.names import key
-from forecast.read.cells import Table, found
+from forecast.read.cells import Column, Table, found
 from forecast.read.numbers import numbers
 from forecast.read.roles import MEASURES, MONEY
 
@@ -32,46 +32,69 @@ def without_totals(table: Table, by: str) -> Table:
     """`by` is the role that names what each row is about."""
     figures = [role for role in FIGURES if role in table]
     anchors = [role for role in ("order_id", "timestamp") if role in table]
-    name = table[by]
-    no_figures, unanchored = table.blank(*figures), table.blank(*anchors)
-    remark = no_figures & (name.blank | (unanchored & bool(anchors and figures)))
+    name, unanchored = table[by], table.blank(*anchors)
+    remark = table.blank(*figures) & (name.blank | (unanchored & bool(anchors and figures)))
     if figures:  # a merged cell in a web page fills its whole row
         spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
         remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
-    labels = [c for role in (*anchors, "outlet", "category", "other") for c in table.every(role)]
+    maybe = name.matches(HAS_TOTAL)
+    total = _labelled_totals(table, name, maybe, anchors)
 
-    total = name.matches(IS_TOTAL)
-    maybe = name.matches(HAS_TOTAL) & ~total
-    nameless = np.flatnonzero(name.blank | maybe)
-    for column in labels:
-        cells = column.values.take(column.codes[nameless])
-        total[nameless] |= found(cells, f"{HAS_TOTAL}|{STATISTIC}")
-    undated = np.flatnonzero(table.blank("timestamp"))
-    for column in table.every("order_id"):
-        total[undated] |= found(column.values.take(column.codes[undated]), IS_TOTAL)
-    if anchors:  # "Total Recall" has an order or a date, as every other dish does
-        total |= maybe & table.blank(anchors[0]) & (table.blank(anchors[0]).mean() < 0.5)
-    groups = {
-        key(text) for column in table.every("category", "outlet") for text in column.distinct()
-    }
-    for row in np.flatnonzero(maybe & unanchored):
-        total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
-
-    unsure = (name.blank | maybe) & unanchored & ~total & ~remark
+    unsure = (name.blank | (maybe & unanchored)) & ~total & ~remark
     if unsure.any() and figures:
-        values = numbers(table, table[_summed(table)], ignoring=total | remark | unsure).values
-        total |= _sums_of_others(
-            np.where(total | remark, 0, np.nan_to_num(values)), unsure, total, maybe
-        )
+        values = numbers(table, table[_summed(table)], ignoring=np.ones(len(table), bool)).values
+        values = np.where(total | remark, 0, np.nan_to_num(values))
+        sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
+        # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
+        own = unsure & ~unanchored
+        total |= sums & (unanchored | (sums[own].sum() >= max(2, 0.9 * own.sum())))
         table.refuse(
-            unsure & ~total & name.blank & bool(anchors),
+            unsure & unanchored & ~total & name.blank & bool(anchors),
             lambda _: (
                 "this row has figures but no item, order or date, and is not the sum of "
                 'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.'
             ),
         )
+    table = _carry_down(table, (remark | (total & unsure)) & ~unanchored)
     remark &= ~total
     return table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
+
+
+def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
+    """`maybe` marks the names that only start or end with a word like "Total"."""
+    total = name.matches(IS_TOTAL)
+    doubtful = np.flatnonzero(name.blank | maybe)
+    for column in table.every(*anchors, "outlet", "category", "other"):
+        total[doubtful] |= found(
+            column.values.take(column.codes[doubtful]), f"{HAS_TOTAL}|{STATISTIC}"
+        )
+    undated = np.flatnonzero(table.blank("timestamp"))
+    for column in table.every("order_id"):
+        total[undated] |= found(column.values.take(column.codes[undated]), IS_TOTAL)
+    if not maybe.any():
+        return total
+    if anchors and (blank := table.blank(anchors[0])).mean() < 0.5:
+        total |= maybe & blank  # "Total Recall" has an order or a date, as every other dish does
+    groups = {
+        key(text) for column in table.every("category", "outlet") for text in column.distinct()
+    }
+    for row in np.flatnonzero(maybe & table.blank(*anchors)):
+        total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
+    return total
+
+
+def _carry_down(table: Table, headings: Array) -> Table:
+    """In some reports an order's number and date stand on a row of their own, above its lines."""
+    if "order_id" not in table or not headings.any():
+        return table
+    rows = np.arange(len(table))
+    above = np.maximum.accumulate(np.where(table["order_id"].blank, 0, rows))
+    carried = {
+        role: table[role].take(np.where(headings[above] & table[role].blank, above, rows))
+        for role in ("order_id", "timestamp", "time", "outlet", "channel", "status")
+        if len(table.every(role)) == 1
+    }
+    return table.having(**carried)
 
 
 def _summed(table: Table) -> str:

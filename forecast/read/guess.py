@@ -22,6 +22,11 @@ def guess_roles(table: Table, priced: bool) -> Table:
     """`priced` says that a menu could stand in for the money."""
     if "item" in table and plain(table["item"].header) == "items" and looks_numeric(table["item"]):
         table = table.having(item=None)  # how many items, not which
+    if _amount_is_a_count(table):
+        table.note(
+            f'"{table["total"].header}" was taken as the quantity: it is far below the price.'
+        )
+        table = table.having(quantity=table["total"], total=None)
     others = table.every("other")
     numeric = [column for column in others if looks_numeric(column)]
     figures = [column for column in numeric if not NOT_A_FIGURE.search(plain(column.header))]
@@ -62,6 +67,22 @@ def guess_roles(table: Table, priced: bool) -> Table:
         fit = [column for column in others if _groups_lines(table, column)]
         table = _settle(table, "order_id", fit, "it groups neighbouring lines")
     return table
+
+
+def _amount_is_a_count(table: Table) -> bool:
+    prices = table.every("unit_price", "price")
+    if (
+        "quantity" in table
+        or "total" in table.told
+        or not prices
+        or plain(table.first_of("total").header) != "amount"
+    ):
+        return False
+    amount, price = _read(table, table["total"]), _read(table, prices[0]).values
+    whole = (np.nan_to_num(amount.distinct) % 1 == 0).all() and not amount.currency
+    return bool(
+        whole and np.mean(amount.values == 1) >= 0.2 and np.mean(amount.values < price) > 0.7
+    )
 
 
 def _settle(table: Table, role: str, fit: list[Column], why: str) -> Table:

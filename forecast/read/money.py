@@ -112,6 +112,8 @@ def _from_net(
         if before:
             table.note(f'"{header}" is before discounts, as the other columns show.')
             return Money(net, net - discounts(bill, net, proofs))
+    for column in table.every(*DISCOUNTS)[:1]:
+        table.findings.formats.append(f'"{header}" is already net of "{column.header}"')
     if gross is None and discounted:
         return Money(before_discounts(bill, net), net)
     return Money(net if gross is None else np.where(net < 0, net, np.maximum(gross, net)), net)

@@ -33,7 +33,7 @@ CHARGE = (
     r"^(tips?|(auto[ -]?)?gratuity|(sales |service )?tax(es)?|vat|[csi]?gst|shipping|delivery"
     r"|round(ing|[ -]?off)|(card |credit card )?surcharge|(delivery|packaging|packing|container"
     r"|service|shipping|platform|convenience|handling|parcel|bag) ?(fees?|charges?))"
-    r"([ (@][^a-z]*)?$"
+    r"([ (@-]*[0-9.]+ ?%\)?)?$"
 )
 
 

@@ -140,7 +140,7 @@ def _splits(source: Source) -> list[Page]:
         rows = [[name, Cell(input=True), share] for name, share in zip(names, shares, strict=True)]
         guide = (
             f"Optional. Give the share of orders for any {by} that you know, and the others share "
-            "the rest."
+            "the rest. The shares on the mix sheet still hold: clear them to let the mix follow."
         )
         grid = Grid([(by, "text"), ("share", "share"), ("in the source", "share")], rows)
         pages.append(Page(f"mix-{by}", [Text(f"Orders by {by}", "title"), Text(guide), grid]))
