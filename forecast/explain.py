@@ -78,10 +78,11 @@ def order_values(source: Source, result: Reweighted) -> pd.DataFrame:
         )
         return counts / counts.sum()
 
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "from": np.arange(bands) * width,
             "source": spread(before, None),
             "reweighted": spread(result.order_values, result.fit.weights),
         }
     )
+    return table.loc[: np.flatnonzero(table["source"] + table["reweighted"])[-1]]

@@ -25,6 +25,7 @@ ADVICE = {
     "orders_per_day": "Counting customers at similar places nearby would narrow it.",
 }
 LABELS = {
+    "prices": "All prices",
     "sampling": "Chance in the log",
     "answers": "Few survey answers or pilot orders",
     "place": "One place differing from another",
@@ -71,6 +72,7 @@ def outlook(basis: Basis, plan: dict[str, Setting], seed: int) -> Outlook:
     inputs["items_per_order"] = plan.get("items_per_order") or Setting.certain(
         basis.items_per_order
     )
+    inputs["prices"] = Setting.certain(1)
     for name, doubt in basis.doubts.items():
         inputs[name] = Setting(1, np.exp(-Z90 * doubt), np.exp(Z90 * doubt))
     central = {name: given.value for name, given in inputs.items()}
@@ -119,15 +121,18 @@ def outlook(basis: Basis, plan: dict[str, Setting], seed: int) -> Outlook:
 def _figures(basis: Basis, at: Mapping[str, Any]) -> dict[str, Any]:
     """Every figure that the inputs allow. Each input is a number, or an array of draws."""
     mix_effect, demand = basis.demand(at["elasticity"])
-    size = at["items_per_order"] / basis.items_per_order
+    scale = at["items_per_order"] / basis.items_per_order * at["prices"]
     per_order = (
-        basis.revenue_per_order * size * mix_effect * at["sampling"] * at["answers"] * at["place"]
+        basis.revenue_per_order * scale * mix_effect * at["sampling"] * at["answers"] * at["place"]
     )
     commission = sum(at[name] * share for name, share in basis.commissioned.items())
     figures = {"revenue_per_order": per_order, "commission": commission}
     if "food_cost" in at or basis.uncosted is None:
         figures["margin"] = (
-            1 - basis.known_food - (basis.uncosted or 0) * at.get("food_cost", 0) - commission
+            1
+            - basis.known_food / at["prices"]
+            - (basis.uncosted or 0) * at.get("food_cost", 0)
+            - commission
         )
     costed = "margin" in figures and "fixed_costs" in at
     if costed:
@@ -191,7 +196,7 @@ def _sensitivity(
     rows = []
     for name, given in inputs.items():
         ranged = given.low < given.high
-        if not ranged and (name in LABELS or name in ("outlets", "days_per_month")):
+        if not ranged and name in (*basis.doubts, "outlets", "days_per_month"):
             continue
         ends = (given.low, given.high) if ranged else (given.value * 0.9, given.value * 1.1)
         low, high = (float(_figures(basis, central | {name: end})[headline]) for end in ends)

@@ -64,7 +64,9 @@ SETTINGS = {
         "Allowance", "How far a place may differ, as in 15%. Blank: worked out.", None, 0, 1, True
     ),
     **{
-        f"{part}_from": Rule(f"Start of {part}", f"The hour at which {part} starts.", hour, 0, 24)
+        f"{part}_from": Rule(
+            f"Start of {part}", f"The hour at which {part} starts. Blank: {hour}.", hour, 0, 24
+        )
         for part, hour in DAYPARTS.items()
     },
 }

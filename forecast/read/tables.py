@@ -68,9 +68,8 @@ class Layout:
 
     @property
     def unassigned(self) -> list[int]:
-        taken = {
-            c for role, cs in self.roles.items() for c in cs if role not in ("name", "setting")
-        }
+        vague = ("name", "setting", "type", "daypart")  # "Name", "Type" or "Meal" may be the item
+        taken = {c for role, cs in self.roles.items() for c in cs if role not in vague}
         free = (c for c, header in enumerate(self.headers) if header and c not in taken)
         return [column for column in free if not is_personal(self.headers[column])]
 
@@ -140,7 +139,7 @@ def _city_columns(
     """Columns such as "Pune" or "Pune price", in a table with a column for each city."""
     own, columns = words(city), {}
     for column, header in enumerate(headers):
-        if not own or not set(own) <= set(words(header)):
+        if not own or not set(own) <= set(words(header)) or candidates([header]):
             continue
         rest = " ".join(word for word in words(header) if word not in own)
         usual = "price" if named == "menu" and "price" not in roles else "share"

@@ -72,7 +72,9 @@ def draw(sheet: Worksheet, spec: Chart, grid: Grid, header_row: int, currency: s
         axis.title, axis.delete, axis.tickLblPos = _title(title, 900), False, "low"
         if kind != "text":
             plain = kind in ("fine", "tiny")
-            axis.number_format = "General" if plain else number_format(kind, currency)
+            axis.number_format = (
+                "General" if plain else number_format(kind.removeprefix("fine "), currency)
+            )
             axis.numFmt.sourceLinked = False
     if spec.kind in ("bars", "tornado"):
         chart.y_axis.tickLblPos = "high"  # the far end of a reversed axis is the bottom

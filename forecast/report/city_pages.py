@@ -59,7 +59,9 @@ def bridge(run: Forecast, city: CityForecast) -> Blocks:
         (h, "money") for h in ("Revenue per order", "Bar starts at", "Total", "Rise", "Fall")
     ]
     title = f"From {run.source.name} to {city.target.title}"
-    chart = Chart("waterfall", title, "Step", "Revenue per order", (3, 4, 5, 6))
+    chart = Chart(
+        "waterfall", title, "Step", "Revenue per order (axis may not start at 0)", (3, 4, 5, 6)
+    )
     return [
         Text(sentences.reasons(run, city)),
         Text(
@@ -133,8 +135,8 @@ def items(run: Forecast) -> Page:
     tables = [city.items.set_index("item") for city in run.forecasts]
     own = pd.concat(tables).groupby(level=0, sort=False).first()
     by_target = {
-        "reweighted_share": ("Reweighted share", "share"),
-        "share": ("share", "share"),
+        "reweighted_share": ("Reweighted share", "fine share"),
+        "share": ("share", "fine share"),
         "weight": ("Weight", "number"),
         "price": ("price", "money"),
         "revenue": ("revenue per order", "money"),

@@ -8,6 +8,7 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast import progress
@@ -79,7 +80,7 @@ class _Writer:
         self.sheet, self.page, self.styles = sheet, page, styles
         self.grids = [block for block in page.blocks if isinstance(block, Grid)]
         self.widths = _widths(self.grids, styles.currency)
-        self.row = 1
+        self.row, self.charted = 1, False
         self.names: dict[str, object] = {}
         self.formulas: list[tuple[Any, str]] = []
 
@@ -107,9 +108,11 @@ class _Writer:
         for cell, formula in self.formulas:
             cell.value = "=" + formula.format(row=cell.row, **self.names)
         sheet.sheet_view.showGridLines = False
-        sheet.page_setup.orientation, sheet.page_setup.paperSize = "landscape", sheet.PAPERSIZE_A4
+        tall = self.row > 34 and not self.beside
+        sheet.page_setup.orientation = "portrait" if tall else "landscape"
+        sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
         sheet.sheet_properties.pageSetUpPr.fitToPage = True
-        sheet.page_setup.fitToHeight = int(self.row < 50)
+        sheet.page_setup.fitToHeight = int(self.row < 60 and not sheet.row_breaks.count)
         sheet.page_margins.top = sheet.page_margins.left = sheet.page_margins.right = 0.5
         sheet.page_margins.bottom, sheet.page_margins.footer = 0.7, 0.3
         sheet.oddFooter.center.text = "&A, page &P of &N"
@@ -127,6 +130,8 @@ class _Writer:
         return cell
 
     def _paragraph(self, text: Text) -> None:
+        if text.style == "heading" and self.charted:  # a page each, so that no chart is cut in two
+            self.sheet.row_breaks.append(Break(self.row - 1))
         self.row += text.style == "heading" and self.sheet.cell(self.row - 1, 1).value is not None
         self._put(1, text.text, self.styles.name(text.style, "paragraph"))
         self.sheet.merge_cells(
@@ -167,7 +172,7 @@ class _Writer:
             chart = charts.draw(self.sheet, spec, grid, header, self.styles.currency)
             self.sheet.add_chart(chart, f"{get_column_letter(column)}{top}")
             top += CHART_ROWS
-            self.row = max(self.row, top)
+            self.row, self.charted = max(self.row, top), True
 
     def _cell(self, column: int, value: Any, kind: str) -> None:
         if not isinstance(value, Cell):

@@ -12,6 +12,7 @@ KINDS = {
     "money change": (2, "+$"),
     "sum change": (0, "+$"),
     "share": (1, "%"),
+    "fine share": (2, "%"),
     "chance": (0, "%"),
     "change": (1, "+%"),
     "count": (0, ""),

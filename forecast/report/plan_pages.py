@@ -159,7 +159,7 @@ def what_if(run: Forecast, city: CityForecast) -> Page:
             )
     columns = [
         ("Item", "text"),
-        ("Share", "share"),
+        ("Share", "fine share"),
         ("Price", "money"),
         ("Part of price that is paid", "share"),
     ]

@@ -21,6 +21,7 @@ SPARE_ROWS = 200  # for new items
 
 
 def write_starter(path: Path, name: str, source: Source) -> None:
+    name = name[:1].upper() + name[1:]
     order = np.argsort(-source.baskets.sold, kind="stable")
     settings = [setting for setting in SETTINGS if not setting.endswith("_from")]
     settings += [f"commission_{squash(c)}" for c in _names(source)] * (len(_names(source)) > 1)
@@ -117,7 +118,12 @@ def _mix(name: str, source: Source, order: np.ndarray) -> Page:
     rows = [
         [source.items[i], Cell(source.baskets.shares[i], input=True), blank, blank] for i in order
     ]
-    columns = [("item", "text"), ("share", "share"), ("ratio", "number"), ("new share", "share")]
+    columns = [
+        ("item", "text"),
+        ("share", "fine share"),
+        ("ratio", "number"),
+        ("new share", "fine share"),
+    ]
     guide = (
         f"These are {source.name}'s shares of the items sold. To change a few, give each a ratio "
         "(2 is twice as often, 0 is withdrawn) or a new share, and the others adjust. Or rewrite "
