@@ -96,7 +96,8 @@ def new_item_notes(source: Source, target: City, items: Catalogue, shares: Array
     unseen = range(items.seen, len(items.items))
     idle = [i for i in unseen if not shares[i] and key(items.items[i]) not in source.city.menu]
     stated = {name for mix in target.mixes if mix.by == "item" for name in mix.entries}
-    idle = [i for i in idle if key(items.items[i]) in target.menu.keys() - stated]
+    unstated = target.menu.keys() - stated
+    idle = [i for i in idle if key(items.items[i]) in unstated]
     if idle:
         text = (
             f"New on {target.title}'s menu but with no share in its mix, and so not counted: "

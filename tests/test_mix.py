@@ -146,3 +146,9 @@ def test_near_names_are_suggested_and_merged_only_by_aliases():
     assert city["unseen_share"] == 1
     assert "aliases" in city["notes"]
     assert pune(aliases="alias,item\nquesadila,Quesadilla\n")["mix"]["Quesadilla"] == 1
+
+
+def test_a_new_item_with_no_share_is_flagged_but_a_footer_is_not():
+    city = pune(mix=BANGALORE + "From the spring survey,\n", menu="item,price\nPie,100\n")
+    assert estimate(city) == approx(192.5)
+    assert "not counted: Pie." in city["notes"]

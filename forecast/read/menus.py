@@ -78,6 +78,7 @@ def read_menu(table: Table, aliases: dict[str, str]) -> list[MenuItem]:
         )
         for row, name in enumerate(names)
         if table["item"].codes[row]
+        and (categories[row] or np.isfinite([prices[row], costs[row]]).any())
     ]
 
 
