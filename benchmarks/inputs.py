@@ -53,7 +53,7 @@ def blocks(lines, items=200, outlets=40):
         orders = order[-1] + 1
         day = (start + np.sort(rng.random(orders)) * size) / lines * 365
         seconds = day.astype(int) * 86400 + 9 * 3600 + (day % 1 * 14 * 3600).astype(int)
-        stamps = pa.array(np.datetime64("2025-01-01", "s") + seconds)
+        stamps = pa.array(np.datetime64("2025-01-01", "s") + seconds.astype("timedelta64[s]"))
         item = rng.choice(items, size, p=dishes["share"])
         quantity = rng.choice([1, 2, 3], size, p=[0.8, 0.15, 0.05])
         gross = quantity * dishes["price"].to_numpy()[item]

@@ -119,7 +119,7 @@ def test_it_says_when_copying_wins():
 )
 def test_short_logs_and_single_outlets(outlets, days, unit, halves):
     orders = worlds.chain(np.random.default_rng(0), outlets, orders=900)
-    orders["date"] = np.datetime64("2025-01-06") + orders["order_id"].to_numpy() % max(days, 1)
+    orders["date"] = worlds.date_of(5 + orders["order_id"] % max(days, 1))
     record = forecast.backtest(orders if days else orders.drop(columns="date"))
     assert (record.unit, record.halves) == (unit, halves)
     assert any("shows less" in note.text for note in record.notes) == (outlets == 1)

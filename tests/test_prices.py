@@ -1,7 +1,7 @@
-import numpy as np
 import pandas as pd
 from conftest import estimate, log, pune, refused, write
 from pytest import approx
+from worlds import date_of
 
 import forecast
 
@@ -10,11 +10,7 @@ TACOS = "item,share\nTaco,1\n"
 
 def daily(prices, menu=None):
     """The forecast for a log of tacos, from each day's list of amounts."""
-    rows = [
-        (np.datetime64("2025-01-01") + day, amount)
-        for day, amounts in enumerate(prices)
-        for amount in amounts
-    ]
+    rows = [(date_of(day), amount) for day, amounts in enumerate(prices) for amount in amounts]
     orders = pd.DataFrame(rows, columns=["date", "amount"]).assign(
         item="Taco", order_id=range(1, len(rows) + 1)
     )

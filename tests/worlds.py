@@ -15,6 +15,10 @@ NEARER = np.array([0.3, 0.28, 0.2, 0.22])
 MOST_OFF = np.array([0.1, 0.2, 0.3, 0.4])  # an item's discount is uniform up to this
 
 
+def date_of(day):
+    return np.datetime64("2025-01-01") + np.asarray(day).astype("timedelta64[D]")
+
+
 def mix(values, measure="share"):
     return pd.DataFrame({"item": ITEMS, measure: values})
 
@@ -65,7 +69,7 @@ def days(rng, count=90):
     day = np.repeat(np.arange(count), rng.poisson(20, count))
     item = rng.choice(4, len(day), p=SOURCE)
     paid = PRICES[item] * (1 - rng.uniform(0, 0.2, count)[day] - rng.uniform(0, 0.1, len(day)))
-    stamps = np.datetime64("2025-01-01") + day
+    stamps = date_of(day)
     return (
         lines(np.arange(len(day)) + 1, item, paid, date=stamps),
         mix(TARGET),
@@ -117,7 +121,7 @@ def chain(rng, outlets, differ=1.0, orders=400):
         order = np.repeat(np.arange(orders), sizes)
         item = rng.choice(12, len(order), p=taste / taste.sum())
         paid = prices[item] * exp(0.04 * dear) * (1 - 0.1 * (rng.random(len(order)) < 0.2))
-        date = np.datetime64("2025-01-06") + rng.integers(112, size=orders)[order]
+        date = date_of(5 + rng.integers(112, size=orders)[order])
         columns = {"order_id": order + 1, "date": date, "outlet": f"Outlet {outlet}", "item": item}
         frames.append(pd.DataFrame({**columns, "quantity": 1, "amount": paid.round(2)}))
     whole = pd.concat(frames, ignore_index=True)
