@@ -4,7 +4,7 @@ The weights are exp(θ·x). θ minimises log Σ exp(θ·x) − θ·targets + a r
 are solved with conjugate gradients, so that the items × items Hessian is never formed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -143,20 +143,24 @@ def calibrate(patterns: Patterns, targets: Array, firm: int = 0) -> Fit:
     goal = np.where(present > 0, targets, 0)  # no weight reaches a feature that no order has
     scale = np.where(goal > 0, goal, np.where(present > 0, present, 1)) * np.where(hard, FIRM, 1)
 
-    theta = np.zeros(len(targets))
+    start = np.zeros(len(targets))
     best, least = None, np.inf
     for ridge in RIDGES:
-        theta, fit = _minimise(patterns, log_prior, goal, ridge * scale, theta, ridge / 10)
-        gap = misfit(fit.reached, goal)
-        if best and gap > max(least / 20, MET / 1000):  # a reachable target's falls a hundredfold
+        wanted = max(least / 20, MET / 1000)  # within reach, the gap falls a hundredfold
+        for theta, fit in _newton(patterns, log_prior, goal, ridge * scale, start, ridge / 10):
+            if misfit(goal - fit.ridge * theta, goal) > 2 * wanted:  # the gap that θ is heading for
+                break
+        gap, start = misfit(fit.reached, goal), theta
+        if gap > wanted:
             break  # out of reach: a tighter fit would only make the weights wilder
         best, least = fit, gap
     return best or fit
 
 
-def _minimise(
+def _newton(
     patterns: Patterns, log_prior: Array, goal: Array, ridge: Array, theta: Array, within: float
-) -> tuple[Array, Fit]:
+) -> Iterator[tuple[Array, Fit]]:
+    """Each step's θ and fit, until the targets are met but for the ridge."""
     x = patterns.features
 
     def weigh(theta: Array, scores: Array) -> tuple[float, Array]:
@@ -170,6 +174,7 @@ def _minimise(
     loss, mass = weigh(theta, scores)
     for _ in range(60):
         fit = Fit(patterns, mass, x.T @ mass, ridge)
+        yield theta, fit
         downhill = goal - fit.reached - ridge * theta
         worst = np.max(np.abs(downhill) / (goal + fit.reached + ridge), initial=0)
         if worst < max(within, 1e-10):
@@ -186,7 +191,6 @@ def _minimise(
         else:
             break
         theta, scores, loss, mass = theta + length * step, trial, new_loss, new_mass
-    return theta, fit
 
 
 def rake(orders: int, codes: Sequence[Array], shares: Sequence[Array]) -> Fit:
