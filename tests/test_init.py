@@ -66,3 +66,9 @@ def test_format_1_still_opens(target):
     margin = 0.7 * per_order - 0.2 * 0.5 * per_order
     assert city["monthly_profit"]["estimate"] == approx(2 * (margin * 100 * 26 - 200_000))
     assert city["monthly_revenue"]["low"] < 0.82 * city["monthly_revenue"]["estimate"]
+
+
+def test_a_dish_named_like_a_total_survives_the_round_trip():
+    write("data/a.csv", log((2, "Total Recall,1,30"), (1, "Tea,1,10"), (1, "Bun,1,20")))
+    (city,) = as_json(next_command("init pune --from a"))["forecasts"]
+    assert city["mix"] == approx({"Total Recall": 0.5, "Tea": 0.25, "Bun": 0.25})

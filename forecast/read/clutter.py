@@ -40,7 +40,9 @@ def without_totals(table: Table, by: str) -> Table:
     maybe = name.matches(HAS_TOTAL)
     total = _labelled_totals(table, name, maybe, anchors)
 
-    unsure = (name.blank | (maybe & unanchored)) & ~total & ~remark
+    # One dish's price or share may well equal the sum of others', so that proves nothing.
+    adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
+    unsure = (name.blank | (maybe & unanchored & adds_up)) & ~total & ~remark
     if unsure.any() and figures:
         values = numbers(table, table[_summed(table)], ignoring=np.ones(len(table), bool)).values
         values = np.where(total | remark, 0, np.nan_to_num(values))
