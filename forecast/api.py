@@ -98,10 +98,7 @@ def check(*paths: Given, data: str | Path = "data", columns: Columns = None) -> 
     city = reading.read_city(together, hints, {})
     _refuse_unused(hints, [city])
     if not city.account.readings:
-        said = " ".join(note.text for note in city.notes[:3])
-        raise InputError(
-            f"{city.title} is empty: it has no orders, menu, mix or plan. {said}".strip()
-        )
+        raise city.refusal(f"{city.title} is empty: it has no orders, menu, mix or plan.")
     return replace(city, notes=(_example_note(city), *city.notes)) if city.example else city
 
 
@@ -209,10 +206,9 @@ def _refuse_empty(city: City, has_options: bool) -> None:
     if city.log and not city.log.orders:
         raise InputError(f"{city.title}'s log has no orders, only refunds. Check the export.")
     if not (city.log or city.account.readings or (has_options and not city.files)):
-        said = " ".join(note.text for note in city.notes[:3])
-        raise InputError(
+        raise city.refusal(
             f"{city.title} is empty: it has no mix, menu, plan or orders. "
-            f"`forecast init` writes a workbook to start from. {said}".strip()
+            "`forecast init` writes a workbook to start from."
         )
     if city.account.logs and not city.log:
         raise InputError(f"{city.title}'s log is empty once voids are left out. Check the export.")

@@ -99,6 +99,14 @@ class Log:
     def net_sales(self) -> float:
         return float(self.net.sum())
 
+    @property
+    def revenue_per_order(self) -> float:
+        return self.net_sales / self.orders
+
+    @property
+    def items_per_order(self) -> float:
+        return self.items_sold / self.orders
+
     @cached_property
     def period(self) -> tuple[date, date] | None:
         return None if self.time is None else (as_date(self.time.min()), as_date(self.time.max()))
@@ -262,3 +270,7 @@ class City:
     @property
     def title(self) -> str:
         return self.name[:1].upper() + self.name[1:]
+
+    def refusal(self, problem: str) -> InputError:
+        """An error about what the city lacks. Its first notes say which files were passed over."""
+        return InputError(" ".join([problem, *(note.text for note in self.notes[:3])]))

@@ -50,6 +50,11 @@ class CityForecast:
         return self.revenue_per_order.estimate / self.reweighted
 
     @property
+    def is_corrected(self) -> bool:
+        """Whether the learned correction is large enough to show."""
+        return abs(self.correction - 1) >= 5e-5
+
+    @property
     def mix(self) -> dict[str, float]:
         return dict(zip(self.items["item"], self.items["share"], strict=True))
 

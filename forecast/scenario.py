@@ -57,7 +57,7 @@ def scenario(source: Source, target: City) -> Scenario:
     if "items_per_order" in plan:
         size, size_from = plan["items_per_order"].value, "plan"
     elif target.log:
-        size, size_from = target.log.items_sold / target.log.orders, "pilot"
+        size, size_from = target.log.items_per_order, "pilot"
     return Scenario(
         source, target, items, split, base, base_shares, mix, price_ratio, shares, size, size_from
     )

@@ -36,11 +36,11 @@ class Source:
 
     @property
     def revenue_per_order(self) -> float:
-        return self.log.net_sales / self.log.orders
+        return self.log.revenue_per_order
 
     @property
     def items_per_order(self) -> float:
-        return self.log.items_sold / self.log.orders
+        return self.log.items_per_order
 
     @cached_property
     def categories(self) -> list[str]:
@@ -185,10 +185,9 @@ def _simulated_log(city: City) -> Log:
     entries = [entry for _, entry in sorted(mix.entries.items()) if entry.value] if mix else []
     if not entries:
         why = "its log is empty" if city.account.logs else "no order log was found"
-        said = " ".join(note.text for note in city.notes[:3])
-        raise InputError(
+        raise city.refusal(
             f"{city.title} has no orders: {why}. Add an export from the till, or a menu and a mix "
-            f"to simulate orders from. {said}".strip()
+            "to simulate orders from."
         )
     prices = []
     for entry in entries:

@@ -7,7 +7,7 @@ import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.read.cells import Column, Table
-from forecast.read.numbers import Numbers, numbers
+from forecast.read.numbers import Numbers, any_numbers, numbers
 from forecast.read.roles import BILL, plain
 from forecast.read.tickets import Tickets
 
@@ -64,7 +64,7 @@ class Bill:
         """Each line's tax or fees, an order's being counted once."""
         total = np.zeros(len(self.table))
         for column in self.table.every(role):
-            read = numbers(self.table, column, dash=0, ignoring=np.ones(len(self.table), bool))
+            read = any_numbers(self.table, column, dash=0)
             values = np.where(read.percent, np.nan, read.distinct)[column.codes]
             once = self.packed or self.repeats(values, by)
             total += self.spread(self.of_orders(values), by) if once else np.nan_to_num(values)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
 from forecast.model import InputError, Note
+from forecast.names import key
 
 SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
 HEAD = 200  # rows in which a header is sought
@@ -111,6 +113,15 @@ class Column:
 
     def distinct(self) -> list[str]:
         return [text for text in self.values.filter(self.used).to_pylist() if text]
+
+    def keys(self) -> Array:
+        """Each value's `names.key`."""
+        return np.array([key(text) for text in self.values.to_pylist()], object)
+
+    def by_key(self) -> tuple[Array, Array]:
+        """A number for each row, shared by all spellings of one name; and each number's key."""
+        same, keys = pd.factorize(self.keys())
+        return same.astype(self.codes.dtype)[self.codes], keys
 
     def rows_with(self, values: Array) -> Array:
         """The rows that hold one of the masked values."""

@@ -6,7 +6,7 @@ from forecast.arrays import Array
 from forecast.model import Note
 from forecast.names import key
 from forecast.read.cells import Column, Table, found
-from forecast.read.numbers import numbers
+from forecast.read.numbers import any_numbers, numbers
 from forecast.read.roles import MEASURES, MONEY
 
 TOTAL, REMARK = "total row", "no item or no figures"
@@ -44,7 +44,7 @@ def without_totals(table: Table, by: str) -> Table:
     adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
     unsure = (name.blank | (maybe & unanchored & adds_up)) & ~total & ~remark
     if unsure.any() and figures:
-        values = numbers(table, table[_summed(table)], ignoring=np.ones(len(table), bool)).values
+        values = any_numbers(table, table[_summed(table)]).values
         values = np.where(total | remark, 0, np.nan_to_num(values))
         sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
         # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
@@ -134,7 +134,7 @@ def check_totals(table: Table, ours: Array, live: Array) -> None:
     if role is None:
         return
     totals = printed[0]
-    said = numbers(totals, totals[role], ignoring=np.ones(len(totals), bool)).values
+    said = any_numbers(totals, totals[role]).values
     values = np.nan_to_num(numbers(table, table[role], ignoring=~live).values)
     of_total, of_row = totals.origin(slice(None)), table.origin(slice(None))
     files = len(table.origins)

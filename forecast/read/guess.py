@@ -8,7 +8,7 @@ from forecast.arrays import Array
 from forecast.model import InputError
 from forecast.names import listed
 from forecast.read.cells import Column, Table
-from forecast.read.numbers import Numbers, looks_numeric, numbers
+from forecast.read.numbers import any_numbers, looks_numeric
 from forecast.read.roles import LINE_MONEY, MONEY, plain
 
 PREDICTS = 0.6  # the share of the prices' variance that an item must explain
@@ -49,12 +49,12 @@ def guess_roles(table: Table, priced: bool) -> Table:
         return table
     if not any(role in table for role in MONEY):
         fit = [m for m in figures if _predicts(table, table["item"], m) >= PREDICTS]
-        marked = [m for m in figures if _read(table, m).currency]
+        marked = [m for m in figures if any_numbers(table, m).currency]
         decimal = [m for m in fit if m.matches(r"[.,][0-9]").any()]
         fit = marked or decimal or ([] if priced else fit)
         table = _settle(table, "price", fit, "its figures go with the item")
     if "quantity" not in table and (money := table.every(*LINE_MONEY)):
-        alone = _explained(table["item"], _read(table, money[0]).values)
+        alone = _explained(table["item"], any_numbers(table, money[0]).values)
         fit = [
             count
             for count in figures
@@ -78,7 +78,7 @@ def _amount_is_a_count(table: Table) -> bool:
         or plain(table.first_of("total").header) != "amount"
     ):
         return False
-    amount, price = _read(table, table["total"]), _read(table, prices[0]).values
+    amount, price = any_numbers(table, table["total"]), any_numbers(table, prices[0]).values
     whole = (np.nan_to_num(amount.distinct) % 1 == 0).all() and not amount.currency
     return bool(
         whole and np.mean(amount.values == 1) >= 0.2 and np.mean(amount.values < price) > 0.7
@@ -97,13 +97,9 @@ def _settle(table: Table, role: str, fit: list[Column], why: str) -> Table:
     return table.having(**{role: fit[0]}) if fit else table
 
 
-def _read(table: Table, column: Column) -> Numbers:
-    return numbers(table, column, ignoring=np.ones(len(table), bool))
-
-
 def _per_unit(table: Table, money: Column, count: Column) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
-        return _read(table, money).values / _read(table, count).values
+        return any_numbers(table, money).values / any_numbers(table, count).values
 
 
 def _repeats(column: Column) -> bool:
@@ -112,7 +108,7 @@ def _repeats(column: Column) -> bool:
 
 def _predicts(table: Table, names: Column, money: Column) -> float:
     per_unit = [_per_unit(table, money, count) for count in table.every("quantity")]
-    return max(_explained(names, price) for price in (_read(table, money).values, *per_unit))
+    return max(_explained(names, price) for price in (any_numbers(table, money).values, *per_unit))
 
 
 def _explained(names: Column, prices: Array) -> float:

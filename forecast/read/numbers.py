@@ -147,6 +147,11 @@ def numbers(
     return Numbers(column, read, spelling.percent, bool(currencies))
 
 
+def any_numbers(table: Table, column: Column, dash: float = np.nan) -> Numbers:
+    """Whatever numbers the column has: other text counts as blank."""
+    return numbers(table, column, dash=dash, ignoring=np.ones(len(table), bool))
+
+
 def looks_numeric(column: Column) -> bool:
     spelling = _Spelling.of(column)
     filled = column.used & ~found(column.values, NOTHING)

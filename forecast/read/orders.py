@@ -78,10 +78,8 @@ def read_orders(
     quantity = _quantity(table, void)
     refund = verdicts.refund | (quantity < 0)
     bill = Bill(table, tickets, np.abs(quantity, out=quantity), refund, void, packed)
-    names = [key(name) for name in table["item"].values.to_pylist()]
-    same, keys = pd.factorize(np.array(names, object))
+    item, keys = table["item"].by_key()
     prices = np.array([menu[k].price if k in menu else None for k in keys], float)
-    item = same.astype(table["item"].codes.dtype)[table["item"].codes]
     money = read_money(bill, item, prices, till.discount_twice)
     check_totals(table, money.net, ~void)
     _note_currencies(table)

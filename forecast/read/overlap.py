@@ -7,7 +7,7 @@ import pandas as pd
 
 from forecast.arrays import Array
 from forecast.model import DAY, InputError, Note
-from forecast.names import counted, key
+from forecast.names import counted
 from forecast.read.cells import Column
 from forecast.read.orders import Sales
 
@@ -83,7 +83,7 @@ def _describe(sales: Sales, first_file: int) -> pd.DataFrame:
 
 
 def _names(column: Column) -> Array:
-    return pd.util.hash_array(np.array([key(name) for name in column.values.to_pylist()], object))
+    return pd.util.hash_array(column.keys())
 
 
 def _mix(hashes: Array, values: Array) -> Array:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from forecast.arrays import Array, stable_order
 from forecast.model import DAY, InputError, business_day
-from forecast.names import counted, key
+from forecast.names import counted
 from forecast.read.cells import Column, Table, found
 from forecast.read.dates import Stamps
 
@@ -55,9 +54,8 @@ def fill_blanks(table: Table) -> Table:
     """An order's number, date and outlet often stand on its first row only."""
     if "order_id" in table and (blank := table["order_id"].blank).any():
         rows = np.flatnonzero(blank)
-        for column in table.every(
-            "timestamp", "time"
-        ):  # with a time of its own, it is another order
+        # A line with a time of its own is another order.
+        for column in table.every("timestamp", "time"):
             own, above = (column.values.take(column.codes[at]) for at in (rows, rows - 1))
             blank[rows] &= column.blank[rows] | np.asarray(pc.equal(own, above))
         filled = _fill_down(table["order_id"], blank)
@@ -111,8 +109,7 @@ def group_lines(table: Table, stamps: Stamps | None) -> tuple[Array | None, Arra
     elif ids.blank.any():
         groups.split(np.cumsum(ids.blank) * ids.blank)
     for outlet in table.every("outlet"):
-        same = pd.factorize(np.array([key(name) for name in outlet.values.to_pylist()], object))[0]
-        groups.split(same.astype(outlet.codes.dtype)[outlet.codes])
+        groups.split(outlet.by_key()[0])
     if stamps:
         groups.split(stamps.seconds, _on_other_days)
     return groups.order, groups.new

@@ -89,7 +89,7 @@ def _forecast(city: CityForecast) -> Json:
             "standard_error": city.standard_error,
         },
         "reweighted": city.reweighted,
-        "pilot_revenue_per_order": pilot and pilot.net_sales / pilot.orders,
+        "pilot_revenue_per_order": pilot and pilot.revenue_per_order,
         "allowance": {"half_width": city.allowance, "from": city.allowance_from},
         **{name: (figure := getattr(outlook, name)) and asdict(figure) for name in FIGURES},
         "chance_of_break_even": outlook.chance_of_break_even,

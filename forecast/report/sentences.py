@@ -93,13 +93,13 @@ def trust(run: Forecast, city: CityForecast) -> list[str]:
 def beside(run: Forecast, city: CityForecast) -> list[str]:
     """Other figures that belong next to the answer."""
     lines = []
-    if abs(city.correction - 1) >= 5e-5:
+    if city.is_corrected:
         lines.append(
             "Before the correction, reweighting gives "
             f"{spell(city.reweighted, 'money', run.currency)}."
         )
     if pilot := city.target.log:
-        own = spell(pilot.net_sales / pilot.orders, "money", run.currency)
+        own = spell(pilot.revenue_per_order, "money", run.currency)
         lines.append(f"{city.target.title}'s own {counted(pilot.orders, 'order')} average {own}.")
     return lines
 

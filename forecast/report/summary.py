@@ -33,10 +33,10 @@ def _one(run: Forecast, city: CityForecast) -> list[Text | Grid]:
             rows.append([label, *(Cell(value, kind) for value in (*three, own))])
 
     add("Revenue per order", "money", city.revenue_per_order, source.revenue_per_order)
-    if abs(city.correction - 1) >= 5e-5:
+    if city.is_corrected:
         add("Before the learned correction", "money", city.reweighted)
     if pilot := city.target.log:
-        add(f"Average of its own {pilot.orders:,} orders", "money", pilot.net_sales / pilot.orders)
+        add(f"Average of its own {pilot.orders:,} orders", "money", pilot.revenue_per_order)
     add("Items per order", "number", city.items_per_order, source.items_per_order)
     given = city.target.plan.get("orders_per_day")
     volume: Figure | float | None = None

@@ -4,7 +4,7 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from forecast.model import City
+from forecast.model import City, Note
 from forecast.names import counted, printable
 from forecast.report import record_pages, sentences, variance_pages
 from forecast.report.city_pages import comparison_grid, efficiency
@@ -26,7 +26,7 @@ def city_lines(run: Forecast) -> Lines:
         lines += ["", *sentences.months(run, city)]
     if len(run.forecasts) > 1:
         lines += ["", *ranking(run)]
-    if warnings := [f"Warning: {note.text}" for note in sentences.all_notes(run) if note.warning]:
+    if warnings := _warnings(sentences.all_notes(run)):
         lines += ["", *warnings]
     for city in run.forecasts:
         grid = comparison_grid(run, city)
@@ -59,23 +59,27 @@ def check_lines(city: City) -> Lines:
         f"A mix by {mix.by}, with {counted(len(mix.entries), mix.measure.replace('_', ' '))}."
         for mix in city.mixes
     ]
-    return [*lines, *(f"Warning: {note.text}" for note in city.notes if note.warning)]
+    return [*lines, *_warnings(city.notes)]
 
 
 def backtest_lines(record: Backtest) -> Lines:
-    warnings = (f"Warning: {note.text}" for note in record.notes if note.warning)
+    warnings = _warnings(record.notes)
     grid, verdict = record_pages.methods_grid(record), record_pages.verdict(record)
     return [record_pages.how(record), "", grid, "", *verdict, record_pages.worst(record), *warnings]
 
 
 def variance_lines(experiment: VarianceExperiment) -> Lines:
-    warnings = (f"Warning: {note.text}" for note in experiment.notes)
+    warnings = _warnings(experiment.notes)
     return [
         *variance_pages.setup(experiment),
         "",
         variance_pages.results_grid(experiment),
         *warnings,
     ]
+
+
+def _warnings(notes: Iterable[Note]) -> list[str]:
+    return [f"Warning: {note.text}" for note in notes if note.warning]
 
 
 def render(lines: Iterable[str | Grid], currency: str = "", wrap: bool = False) -> str:
