@@ -16,26 +16,26 @@ import pandas as pd
 
 import forecast
 from forecast import track_record
-from forecast.halves import split
-from forecast.source import only_outlet
+from forecast.per_order.halves import split
+from forecast.source.source import only_outlet
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-import worlds
+import simulated as cities
 
 
 def simulated():
-    for world in (worlds.singles, worlds.ratios, worlds.baskets, worlds.sized_baskets, worlds.days):
+    for world in (cities.singles, cities.ratios, cities.baskets, cities.sized_baskets, cities.days):
         print(
-            f"{world.__name__}: ±1.96 standard errors held {worlds.error_coverage(world, 2000):.1%}"
+            f"{world.__name__}: ±1.96 standard errors held {cities.error_coverage(world, 2000):.1%}"
         )
     print(
         "90% ranges held {:.1%} (per order) and {:.1%} (monthly)".format(
-            *worlds.range_coverage(2000)
+            *cities.range_coverage(2000)
         )
     )
     for differ in (1, 0):
         for outlets, chains in ((3, 300), (5, 200), (8, 100), (20, 50), (100, 10)):
-            scores = worlds.chain_scores(outlets, chains, differ, seed=1)[
+            scores = cities.chain_scores(outlets, chains, differ, seed=1)[
                 ["mean_absolute_error", "range_held"]
             ]
             print(

@@ -74,7 +74,7 @@ def baskets():
         return
     log = forecast.check(pa.concat_tables(inputs.blocks(620_000)).to_pandas()).log
     log = log.take(np.arange(log.orders) < 200_000)
-    orders = Baskets.of(log, log.net)
+    orders = Baskets.of(log.starts, log.item, log.units, log.net)
     units = orders.sold / len(orders) * np.random.default_rng(1).lognormal(0, 0.3, 200)
     lines = {"order": log.on_lines(np.arange(len(orders))) + 1, "item": log.item + 1}
     frames = (

@@ -1,10 +1,10 @@
 """Forecast a new city's revenue from the orders of one you already have."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from forecast.api import backtest, check, forecast_city, init_city, order_weights
+    from forecast.api import backtest, check, forecast_city, init_city, order_weights, read_city
     from forecast.engine.sampling import (
         Discrete,
         Distribution,
@@ -15,15 +15,18 @@ if TYPE_CHECKING:
         monte_carlo,
         self_normalised,
     )
-    from forecast.model import City, Figure, InputError, Note
+    from forecast.model import Account, City, Figure, InputError, Log, Note
+    from forecast.per_order.held_out import Backtest
+    from forecast.plan.outlook import Outlook
     from forecast.report.csv_files import write_columns, write_left_out
-    from forecast.report.workbooks import write_report
+    from forecast.report.reports import write_report
     from forecast.results import CityForecast, Forecast
-    from forecast.track_record import Backtest
-    from forecast.variance import VarianceExperiment, variance_experiment
+    from forecast.source.source import Source
+    from forecast.textbook.variance import VarianceExperiment, variance_experiment
 
 __version__ = "1.0.0"
 __all__ = [
+    "Account",
     "Backtest",
     "City",
     "CityForecast",
@@ -33,8 +36,11 @@ __all__ = [
     "Figure",
     "Forecast",
     "InputError",
+    "Log",
     "Normal",
     "Note",
+    "Outlook",
+    "Source",
     "Uniform",
     "VarianceExperiment",
     "backtest",
@@ -44,6 +50,7 @@ __all__ = [
     "init_city",
     "monte_carlo",
     "order_weights",
+    "read_city",
     "self_normalised",
     "variance_experiment",
     "write_columns",
@@ -53,21 +60,22 @@ __all__ = [
 _HOMES = (
     "model",
     "engine.sampling",
-    "variance",
+    "textbook.variance",
     "api",
     "results",
-    "track_record",
     "report.csv_files",
-    "report.workbooks",
+    "report.reports",
 )
 
 
-def __getattr__(name: str) -> Any:
-    """The public names load on first use, so that `forecast --help` need not wait for pandas."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"forecast.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(f"module 'forecast' has no attribute {name!r}")
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name
+
+    def __getattr__(name: str) -> object:
+        """Public names load on first use, so that `forecast --help` need not wait for pandas."""
+        for home in _HOMES if name in __all__ else ():
+            if hasattr(module := import_module(f"forecast.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module 'forecast' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -3,23 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from forecast import track_record
+from forecast.city.forecast import forecast_target
 from forecast.engine.calibration import MET, misfit, rake
-from forecast.estimate import forecast_target
 from forecast.model import City, InputError, Note, Setting
 from forecast.names import did_you_mean, listed
+from forecast.per_order import held_out
 from forecast.read import city as reading
-from forecast.read.hints import Hints
+from forecast.read.cells.numbers import same_currency
 from forecast.read.locate import Given, Location, locate, new_city
-from forecast.read.numbers import same_currency
-from forecast.read.tables import header_index
+from forecast.read.overrides import Overrides
+from forecast.read.tables.layout import header_index
 from forecast.results import Forecast
 from forecast.settings import checked
-from forecast.source import Source, only_outlet, prepare
+from forecast.source.source import Source, only_outlet, prepare
 
 Columns = Mapping[str, str] | None
 MOST_SAMPLES = 10_000_000
@@ -44,7 +45,7 @@ def forecast_city(
     "mix", "plan") to data frames, or a City that `check` returned. `columns` maps roles to headers.
     """
     several = isinstance(targets, Sequence) and not isinstance(targets, str)
-    given = [source, *targets] if several else [source, targets]  # type: ignore[misc]
+    given: list[Any] = [source, *targets] if several else [source, targets]  # type: ignore[misc]
     if len(given) < 2 or not 2 <= samples <= MOST_SAMPLES or seed < 0:
         raise InputError(
             f"Give a target, from 2 to {MOST_SAMPLES:,} samples, and a seed of 0 or more."
@@ -75,39 +76,54 @@ def forecast_city(
         _refuse_empty(city, bool(plan))
 
     prepared = prepare(origin)
-    record = track_record.track_record(prepared)
+    record = held_out.track_record(prepared)
     forecasts = tuple(
         forecast_target(prepared, replace(city, plan=city.plan | plan), record, samples, seed)
         for city in _told_apart(cities)
     )
     return Forecast(
-        prepared, forecasts, record, (*notes, *whole.notes, *prepared.notes), currency, seed
+        prepared,
+        forecasts,
+        record.scores if record else None,
+        (*notes, *whole.notes, *prepared.notes),
+        currency,
+        seed,
     )
 
 
-def check(*paths: Given, data: str | Path = "data", columns: Columns = None) -> City:
+def read_city(*paths: Given, data: str | Path = "data", columns: Columns = None) -> City:
     """Read files as one city. Its `account` says how each was understood, and what was left out."""
-    hints = Hints.of((columns or {}).items())
-    places = locate(paths, Path(data), [f"table {number + 1}" for number in range(len(paths))])
-    together = replace(
-        places[0],
-        files=tuple({file.resolve(): file for place in places for file in place.files}.values()),
-        frames={name: frame for place in places for name, frame in place.frames.items()},
-        example=all(place.example for place in places),
+    overrides = Overrides.of((columns or {}).items())
+    locations = locate(
+        paths,
+        Path(data),
+        [f"table {number + 1}" for number in range(len(paths))],
+        reading.speaks_of,
     )
-    city = reading.read_city(together, hints, {})
-    _refuse_unused(hints, [city])
+    together = replace(
+        locations[0],
+        files=tuple(
+            {file.resolve(): file for location in locations for file in location.files}.values()
+        ),
+        frames={name: frame for location in locations for name, frame in location.frames.items()},
+        example=all(location.example for location in locations),
+    )
+    city = reading.read_city(together, overrides, {})
+    _refuse_unused(overrides, [city])
     if not city.account.readings:
         raise city.refusal(f"{city.title} is empty: it has no orders, menu, mix or plan.")
     return replace(city, notes=(_example_note(city), *city.notes)) if city.example else city
 
 
+check = read_city  # as the command is named
+
+
 def backtest(
     source: Given | City, *, data: str | Path = "data", columns: Columns = None
-) -> track_record.Backtest:
+) -> held_out.Backtest:
     """Forecast each of the source's outlets from the others."""
     prepared = _source(source, data, columns, None)
-    record = track_record.backtest(prepared)
+    record = held_out.backtest(prepared)
     city = prepared.city
     example = [_example_note(city)] if city.example else []
     return replace(record, notes=(*example, *city.notes, *record.notes))
@@ -122,7 +138,7 @@ def init_city(
     columns: Columns = None,
 ) -> tuple[Path, Source]:
     """Write DATA/NAME.xlsx, filled in from the source, to be edited. It never overwrites."""
-    from forecast.report.starter import write_starter
+    from forecast.report.xlsx.starter import write_starter
 
     path = new_city(name, Path(data))
     prepared = _source(source, data, columns, from_outlet)
@@ -160,7 +176,7 @@ def _source(source: Given | City, data: str | Path, columns: Columns, outlet: st
 
 def _read(given: Sequence[Given | City], data: str | Path, columns: Columns) -> list[City]:
     """The source comes first. A city named twice is read once."""
-    hints = Hints.of((columns or {}).items())
+    overrides = Overrides.of((columns or {}).items())
     names = [
         "source",
         *("target" if len(given) == 2 else f"target {n}" for n in range(1, len(given))),
@@ -168,32 +184,32 @@ def _read(given: Sequence[Given | City], data: str | Path, columns: Columns) -> 
     unread = {
         name: city for name, city in zip(names, given, strict=True) if not isinstance(city, City)
     }
-    places = iter(locate(list(unread.values()), Path(data), list(unread)))
+    locations = iter(locate(list(unread.values()), Path(data), list(unread), reading.speaks_of))
     cities: list[City] = []
     known: dict[object, City] = {}
     for city in given:
         if not isinstance(city, City):
-            place = next(places)
-            identity = _identity(place, city)
+            location = next(locations)
+            identity = _identity(location, city)
             if identity not in known:
                 known[identity] = reading.read_city(
-                    place, hints, cities[0].aliases if cities else {}
+                    location, overrides, cities[0].aliases if cities else {}
                 )
             city = known[identity]
         cities.append(city)
-    _refuse_unused(hints, cities)
+    _refuse_unused(overrides, cities)
     return cities
 
 
-def _identity(place: Location, given: object) -> object:
-    if place.frames:
+def _identity(location: Location, given: object) -> object:
+    if location.frames:
         return id(given)
-    return tuple(file.resolve() for file in place.files) or place.name
+    return tuple(file.resolve() for file in location.files) or location.name
 
 
-def _refuse_unused(hints: Hints, cities: Sequence[City]) -> None:
+def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:
     headers = sorted({header for city in cities for header in city.headers})
-    for role, header in hints.columns.items():
+    for role, header in overrides.columns.items():
         if header and header_index(headers, header) is None:
             raise InputError(
                 f'--column {role}: no table has a column "{header}". '

@@ -100,12 +100,13 @@ def city(
 ) -> None:
     """Forecast revenue in a new city, and write the Excel report."""
     with _working():
-        from forecast.report import as_json, sentences, terminal
+        from forecast.report import as_json
+        from forecast.report.pages import briefs, sentences
 
         _check_out(out, no_report)
         run = forecast.forecast_city(source, targets, **_with_columns(options))
         report = None if no_report else forecast.write_report(run, out)
-    result = as_json.city_json(run) if json else terminal.city_lines(run)
+    result = as_json.city_json(run) if json else briefs.city_brief(run)
     _show(result, sentences.all_notes(run), run.currency, report=report)
 
 
@@ -120,13 +121,14 @@ def check(
 ) -> None:
     """Show what was read, left out and totalled."""
     with _working():
-        from forecast.report import as_json, terminal
+        from forecast.report import as_json
+        from forecast.report.pages import briefs
 
-        read = forecast.check(*paths, **_with_columns(options))
+        read = forecast.read_city(*paths, **_with_columns(options))
         saved = {"left_out_file": forecast.write_left_out(read, left_out)} if left_out else {}
         saved |= {"columns_file": forecast.write_columns(read)} if save else {}
     _show(
-        as_json.check_json(read) if json else terminal.check_lines(read),
+        as_json.check_json(read) if json else briefs.check_brief(read),
         read.notes,
         read.currency,
         **saved,
@@ -143,6 +145,8 @@ def init(name: str, source: str, **options: Any) -> None:
         from shlex import join
         from subprocess import list2cmdline
 
+        from forecast.report.pages.blocks import Text
+
         options = _with_columns(options)
         path, origin = forecast.init_city(name, source, **options)
     source = f"example:{source.rpartition(':')[2]}" if origin.city.example else source
@@ -157,7 +161,7 @@ def init(name: str, source: str, **options: Any) -> None:
         f"Wrote {path}, filled in from {origin.name}{example}. Edit its yellow cells, save it, and "
         "run:"
     )
-    _show([wrote], [forecast.Note(note.text) for note in (*origin.city.notes, *origin.notes)])
+    _show([Text(wrote)], [forecast.Note(note.text) for note in (*origin.city.notes, *origin.notes)])
     click.echo(f"\n  {(list2cmdline if os.name == 'nt' else join)(command)}")
 
 
@@ -169,13 +173,14 @@ def init(name: str, source: str, **options: Any) -> None:
 def backtest(source: str, out: str | None, no_report: bool, json: bool, **options: Any) -> None:
     """Forecast each of your outlets from the others."""
     with _working():
-        from forecast.report import as_json, terminal
+        from forecast.report import as_json
+        from forecast.report.pages import briefs
 
         _check_out(out, no_report)
         record = forecast.backtest(source, **_with_columns(options))
         report = None if no_report else forecast.write_report(record, out)
     _show(
-        as_json.backtest_json(record) if json else terminal.backtest_lines(record),
+        as_json.backtest_json(record) if json else briefs.backtest_brief(record),
         record.notes,
         report=report,
     )
@@ -215,14 +220,15 @@ def variance(
 ) -> None:
     """Compare the variance of Monte Carlo and of importance sampling."""
     with _working():
-        from forecast.report import as_json, terminal
+        from forecast.report import as_json
+        from forecast.report.pages import briefs
 
         _check_out(out, False)
         options |= {"samples": samples + more_samples} if samples + more_samples else {}
         experiment = forecast.variance_experiment(**options)
         report = forecast.write_report(experiment, out) if out else None
     _show(
-        as_json.variance_json(experiment) if json else terminal.variance_lines(experiment),
+        as_json.variance_json(experiment) if json else briefs.variance_brief(experiment),
         [],
         report=report,
     )
@@ -264,7 +270,7 @@ def _check_out(out: str | None, no_report: bool) -> None:
     if out and no_report:
         raise click.UsageError("Give --out or --no-report, not both.")
     if out:  # before the work, which may be long
-        from forecast.report.workbooks import check_destination
+        from forecast.report.reports import check_destination
 
         check_destination(out)
 
@@ -273,15 +279,18 @@ def _show(
     result: Any, notes: Iterable["forecast.Note"], currency: str = "", **files: object
 ) -> None:
     from forecast.report import as_json, terminal
+    from forecast.report.pages.blocks import Text
 
     if isinstance(result, dict):
         click.echo(as_json.dumps(result | files))
         return
     if remarks := [f"Note: {note.text}" for note in notes if not note.warning]:
-        click.echo(terminal.render([*remarks, ""], wrap=sys.stderr.isatty()), err=True)
+        click.echo(terminal.render(map(Text, [*remarks, ""]), wrap=sys.stderr.isatty()), err=True)
     written = [
         f"{name.replace('_', ' ').capitalize()}: {path}" for name, path in files.items() if path
     ]
     click.echo(
-        terminal.render([*result, *[""] * bool(written), *written], currency, sys.stdout.isatty())
+        terminal.render(
+            [*result, *map(Text, [""] * bool(written) + written)], currency, sys.stdout.isatty()
+        )
     )

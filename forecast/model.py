@@ -12,12 +12,28 @@ import pandas as pd
 from forecast.arrays import Array, compact
 
 REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
+LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
+CENT = 0.011  # sums of money this close are equal, but for rounding
+HALF_CENT = 0.0051  # and so are prices
 DAY = 86_400
 DAY_ENDS = 4 * 3600  # a sale at 2 a.m. belongs to the evening before
 
 
 class InputError(Exception):
-    """Input that must be fixed. The message gives the place, the cause and the remedy."""
+    """Input that must be fixed. The message gives the file and row, the cause and the remedy."""
+
+
+class Tabulated:
+    """A result that prints briefly, and shows its summary as a table in a notebook."""
+
+    def summary(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>\n{self.summary().to_string(max_rows=12, max_cols=8)}"
+
+    def _repr_html_(self) -> str:
+        return self.summary().to_html(max_rows=60)
 
 
 @dataclass(frozen=True)
@@ -72,8 +88,7 @@ class Log:
     outlet: Labels | None = None
     channel: Labels | None = None
     sequence: Array | None = None  # for each ticket of an undated log, its number's rank
-    date_doubt: str = ""  # the question to ask before relying on the order of the days
-    simulated: bool = False
+    date_question: str = ""  # the question to ask before relying on the order of the days
 
     def on_lines(self, of_tickets: Array) -> Array:
         return np.repeat(of_tickets, np.diff(self.starts))
@@ -138,8 +153,10 @@ class Log:
             columns["timestamp"] = self.on_lines(self.time).astype("datetime64[s]")
         for name, labels in (("outlet", self.outlet), ("channel", self.channel)):
             if labels:
-                columns[name] = pd.Categorical.from_codes(self.on_lines(labels.codes), labels.names)
-        columns["item"] = pd.Categorical.from_codes(self.item, self.items)
+                columns[name] = pd.Categorical.from_codes(
+                    self.on_lines(labels.codes), pd.Index(labels.names)
+                )
+        columns["item"] = pd.Categorical.from_codes(self.item, pd.Index(self.items))
         return pd.DataFrame({**columns, "quantity": self.units, "amount": self.net})
 
 
@@ -165,7 +182,7 @@ class Entry:
 class Mix:
     """What one table says about what people order."""
 
-    place: str
+    address: str
     by: str  # item, category, channel or daypart
     measure: str  # share (as a fraction), count, ratio or new_share
     entries: dict[str, Entry]
@@ -198,7 +215,7 @@ class Figure:
 class Reading:
     """How a table, or several with the same header, was understood."""
 
-    places: tuple[str, ...]
+    addresses: tuple[str, ...]
     kind: str
     layout: str
     columns: dict[str, str]  # role: header
@@ -214,7 +231,7 @@ class Account:
     """Where every row and every unit of money in the order logs went."""
 
     readings: tuple[Reading, ...]
-    left_out: pd.DataFrame  # file, row, reason, order_id, item, quantity, amount
+    left_out: pd.DataFrame  # with the columns LEFT_OUT
     gross_sales: float = 0.0
     discounts: float = 0.0
     refunds: float = 0.0
@@ -248,8 +265,8 @@ class Account:
         return max((log.last_day for log in self.logs if log.last_day), default=None)
 
 
-@dataclass(frozen=True, eq=False)
-class City:
+@dataclass(frozen=True, eq=False, repr=False)
+class City(Tabulated):
     """A city's tables. Menus, mixes and aliases are keyed by `names.key`."""
 
     name: str
@@ -263,13 +280,18 @@ class City:
     notes: tuple[Note, ...] = ()
     files: tuple[Path, ...] = ()
     headers: frozenset[str] = frozenset()  # of all its tables
-    said: tuple[tuple[str, str], ...] = ()  # the user's word on its columns: (role, header)
+    overrides: tuple[tuple[str, str], ...] = ()  # of its columns: (role, header)
     columns_file: Path | None = None  # where that is saved
     example: bool = False
 
     @property
     def title(self) -> str:
         return self.name[:1].upper() + self.name[1:]
+
+    def summary(self) -> pd.DataFrame:
+        """The tables that were read."""
+        rows = [(r.addresses[0], r.kind, r.rows_read, r.rows_used) for r in self.account.readings]
+        return pd.DataFrame(rows, columns=["table", "kind", "rows_read", "rows_used"])
 
     def refusal(self, problem: str) -> InputError:
         """An error about what the city lacks. Its first notes say which files were passed over."""

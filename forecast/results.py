@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from forecast.comparison import Comparison
-from forecast.model import City, Figure, Note
-from forecast.outlook import Outlook
-from forecast.source import Source
-from forecast.track_record import Backtest
+from forecast.model import City, Figure, Note, Tabulated
+from forecast.per_order.held_out import Backtest
+from forecast.plan.outlook import Outlook
+from forecast.source.source import Source
+from forecast.textbook.comparison import Comparison
 
 
-@dataclass(frozen=True, eq=False)
-class CityForecast:
+@dataclass(frozen=True, eq=False, repr=False)
+class CityForecast(Tabulated):
     target: City
     outlook: Outlook
     standard_error: float  # the log's sampling noise alone
     reweighted: float  # revenue per order before the learned correction
     items_per_order: float
     size_from: str  # "plan", "pilot" or "mix"
-    effective_orders: float
-    largest_weight: float  # one order's share of all the weight
+    effective_orders: float | None
+    largest_weight: float | None  # one order's share of all the weight
     unseen_share: float
     misfit: float
     allowance: float  # for one place differing from another: a 90% half-width of the log
@@ -28,7 +28,7 @@ class CityForecast:
     bridge: dict[str, float]  # the steps from the source's revenue per order to this one
     items: pd.DataFrame
     splits: pd.DataFrame  # channels and dayparts
-    order_values: pd.DataFrame
+    order_values: pd.DataFrame | None
     analogues: pd.DataFrame | None
     comparison: Comparison
     notes: tuple[Note, ...]
@@ -58,12 +58,20 @@ class CityForecast:
     def mix(self) -> dict[str, float]:
         return dict(zip(self.items["item"], self.items["share"], strict=True))
 
+    def summary(self) -> pd.DataFrame:
+        """Each figure that the inputs give, with its 90% range."""
+        figures = {name: vars(f) for name, f in vars(self.outlook).items() if isinstance(f, Figure)}
+        return pd.DataFrame(figures).T.rename_axis("figure")
 
-@dataclass(frozen=True, eq=False)
-class Forecast:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(Tabulated):
     source: Source
     forecasts: tuple[CityForecast, ...]
     track_record: Backtest | None
     notes: tuple[Note, ...]  # about the source, and the run as a whole
     currency: str
     seed: int
+
+    def summary(self) -> pd.DataFrame:
+        return pd.concat({city.city: city.summary() for city in self.forecasts}, names=["city"])

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from forecast.arrays import Array, ratio
 from forecast.engine.calibration import Patterns
-from forecast.model import Log
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +21,16 @@ class Baskets:
     refund_squares: Array  # for each item, Σ amount² of the refunds that belong to no order
 
     @classmethod
-    def of(cls, log: Log, net: Array) -> "Baskets":
-        """Money outside any order, or on no sold item, carries over as a proportion."""
-        shape = (len(log.sizes), len(log.items))
-        starts = log.starts.astype(log.item.dtype)
-        units = sparse.csr_array((log.units, log.item, starts), shape)
-        money = sparse.csr_array((net, log.item, starts), shape)
-        tickets = log.sizes > 0
+    def of(cls, starts: Array, item: Array, quantity: Array, net: Array) -> "Baskets":
+        """Ticket t holds lines starts[t] to starts[t + 1].
+
+        Money outside any order, or on no sold item, carries over as a proportion.
+        """
+        shape = (len(starts) - 1, int(item.max()) + 1)
+        starts = starts.astype(item.dtype)
+        units = sparse.csr_array((quantity, item, starts), shape)
+        money = sparse.csr_array((net, item, starts), shape)
+        tickets = units @ np.ones(shape[1]) > 0
         items = np.flatnonzero(column_sums(units))
         if tickets.all() and len(items) == shape[1]:
             return cls(items, tickets, units, money, np.zeros(len(items)))

@@ -50,11 +50,11 @@ class Patterns:
 
     @classmethod
     def of_groups(cls, orders: int, codes: Sequence[Array], sizes: Sequence[int]) -> "Patterns":
-        """One feature for each group of each margin, given every order's group."""
+        """One feature for each group of each split, given every order's group."""
         cell, cells = np.zeros(orders, np.intp), np.zeros((0, 1), np.intp)  # each cell's groups
-        for margin, size in zip(codes, sizes, strict=True):
+        for split, size in zip(codes, sizes, strict=True):
             cell *= size
-            cell += margin
+            cell += split
             used, renumbered = compact(cell, cells.shape[1] * size)
             cell = renumbered.astype(np.intp, copy=False)
             cells = np.vstack([cells[:, used // size], used % size])
@@ -194,6 +194,6 @@ def _newton(
 
 
 def rake(orders: int, codes: Sequence[Array], shares: Sequence[Array]) -> Fit:
-    """Weight orders until the groups of each margin hold their shares of the orders."""
-    patterns = Patterns.of_groups(orders, codes, [len(margin) for margin in shares])
+    """Weight orders until the groups of each split hold their shares of the orders."""
+    patterns = Patterns.of_groups(orders, codes, [len(split) for split in shares])
     return calibrate(patterns, np.concatenate([np.empty(0), *shares]))

@@ -10,12 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from forecast.arrays import Array, ratio
+from forecast.engine import order_value
 from forecast.engine.baskets import Baskets
 from forecast.engine.calibration import MET, Fit, Patterns, calibrate, indicators, misfit, rake
 
 
 @dataclass(frozen=True, eq=False)
-class Margin:
+class Groups:
     """Shares of the orders that the groups (channels, dayparts) must hold."""
 
     codes: Array
@@ -39,6 +40,19 @@ class Prices:
     factor: Array
     flat: Array
 
+    def of(self, paid: Array) -> Array:
+        """What one unit brings in the target, from what it brings in the source."""
+        return self.flat + np.pad(paid, (0, len(self.flat) - len(paid))) * self.factor
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    fit: Fit
+    reached: Array  # each of the source's items' share of the weighted units
+    misfit: float
+    order_values: Array  # each source order at the target's prices
+    influence: Array  # each source order's, on the estimate
+
 
 @dataclass(frozen=True, eq=False)
 class Reweighted:
@@ -46,17 +60,20 @@ class Reweighted:
     items_per_order: float
     paid: Array  # for one unit of each item; estimate = items_per_order × Σ share × paid
     basket_effect: float  # what the weighted orders pay, relative to their items' means
-    fit: Fit
-    reached: Array  # each of the source's items' share of the weighted units
-    misfit: float
-    order_values: Array  # each source order at the target's prices
-    influence: Array  # each source order's, on the estimate
+    weights: Weights | None  # None for a source with no baskets
     unit_slopes: Array  # d estimate ÷ d units of the item in an order
     share_slopes: Array  # d estimate ÷ d share, the shares being rescaled to add up to 1
 
 
-def weigh_margins(baskets: Baskets, margins: Sequence[Margin]) -> Fit:
-    return rake(len(baskets), [m.codes for m in margins], [m.shares for m in margins])
+def weigh_groups(baskets: Baskets, splits: Sequence[Groups]) -> Fit:
+    return rake(len(baskets), [m.codes for m in splits], [m.shares for m in splits])
+
+
+def without_baskets(paid: Array, shares: Array, prices: Prices, size: float) -> Reweighted:
+    """Menu arithmetic, which is all that item totals allow."""
+    paid = prices.of(paid)
+    money = float(order_value.money_per_unit(shares, paid))
+    return Reweighted(size * money, size, paid, 1.0, None, paid, size * (paid - money))
 
 
 def reweight(
@@ -64,27 +81,26 @@ def reweight(
     shares: Shares,
     prices: Prices,
     items_per_order: float | None,
-    margins: Sequence[Margin],
+    splits: Sequence[Groups],
     base: Fit,
     reference: Fit,
 ) -> Reweighted:
-    """`base` meets the margins alone; `reference` gave the source shares that `shares` follow."""
+    """`base` meets the splits alone; `reference` gave the source shares that `shares` follow."""
     seen, mix = len(baskets.items), shares.values
     base_units = baskets.units.T @ base.weights
     # A unit in an order of n units is 1/n of an order.
     overall = 1 / base_units.sum()
     part = np.full(len(mix), overall)
     part[:seen] = ratio(baskets.units.T @ (base.weights / baskets.sizes), base_units, overall)
-    size = items_per_order or float(1 / (mix @ part))
+    size = items_per_order or float(order_value.items_per_order(mix, part))
 
     # In the fit, seen items stand in for the unseen, so that orders keep their full size.
     seen_share = mix[:seen].sum()
     goal = size * (mix[:seen] / seen_share if seen_share else base_units * overall)
-    fit = _fit(baskets, goal, margins)
+    fit = _fit(baskets, goal, splits)
     reached = fit.reached[:seen]
 
-    paid = prices.flat.copy()
-    paid[:seen] += baskets.paid * prices.factor[:seen]
+    paid = prices.of(baskets.paid)
     values = baskets.money @ prices.factor[:seen]
     if prices.flat[:seen].any():
         values += baskets.units @ prices.flat[:seen]
@@ -93,7 +109,7 @@ def reweight(
     weighted, wanted = reached @ paid[:seen], size * mix[:seen] @ paid[:seen]
     effect = float(1 + fit.weights @ surplus / weighted) if weighted else 1.0
     paid[:seen] *= effect
-    estimate = float(size * mix @ paid)
+    estimate = float(size * order_value.money_per_unit(mix, paid))
 
     scale = wanted / weighted if weighted else 0.0
     slopes, influence = fit.regress(surplus * scale)
@@ -119,23 +135,19 @@ def reweight(
         items_per_order=size,
         paid=paid,
         basket_effect=effect,
-        fit=fit,
-        reached=reached / reached.sum(),
-        misfit=misfit(reached, goal),
-        order_values=values,
-        influence=influence,
+        weights=Weights(fit, reached / reached.sum(), misfit(reached, goal), values, influence),
         unit_slopes=unit_slopes,
         share_slopes=share_slopes,
     )
 
 
-def _fit(baskets: Baskets, goal: Array, margins: Sequence[Margin]) -> Fit:
-    if not margins:
+def _fit(baskets: Baskets, goal: Array, splits: Sequence[Groups]) -> Fit:
+    if not splits:
         return calibrate(baskets.patterns, goal)
-    sizes = [len(margin.shares) for margin in margins]
-    groups = indicators(len(baskets), [margin.codes for margin in margins], sizes)
+    sizes = [len(split.shares) for split in splits]
+    groups = indicators(len(baskets), [split.codes for split in splits], sizes)
     patterns = Patterns.of_baskets(sparse.hstack([baskets.units, groups], format="csr"))
-    return calibrate(patterns, np.concatenate([goal, *(m.shares for m in margins)]), sum(sizes))
+    return calibrate(patterns, np.concatenate([goal, *(m.shares for m in splits)]), sum(sizes))
 
 
 def _influence_through_shares(

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast.model import Account, InputError, Reading, as_date
-from forecast.read.cells import Table
-from forecast.read.clutter import REMARK
-from forecast.read.numbers import same_currency
-from forecast.read.orders import Sales
-from forecast.read.roles import MEASURES, MONEY
+from forecast.model import LEFT_OUT, Account, InputError, Reading, as_date
+from forecast.read.cells.numbers import any_numbers, currencies, currency_of, same_currency
+from forecast.read.cells.table import Format, Table
+from forecast.read.orders.lines import Sales
+from forecast.read.roles import DISCOUNTS, FIGURES, MEASURES, MONEY
+from forecast.read.tables.clutter import REMARK
 
-LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 ROLES_SHOWN = {
     "menu": {"item", "variant", *MONEY, "category", "cost", "city"},
@@ -58,41 +57,60 @@ class Read:
 
 
 def account(reads: Sequence[Read]) -> Account:
-    left_out = {read: _left_out_rows(read.table) for read in reads if read.sales}
-    used = [read.rows - len(left_out[read]) if read.sales else len(read.table) for read in reads]
-    frames = [frame for frame in left_out.values() if len(frame)]
+    left_out = (_left_out_rows(read.table) for read in reads if read.sales)
+    frames = [frame for frame in left_out if len(frame)]
     return Account(
-        tuple(map(_reading, reads, used)),
+        tuple(map(_reading, reads)),
         pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=LEFT_OUT),
         *_money([read.sales for read in reads if read.sales]),
     )
 
 
-def _reading(read: Read, used: int) -> Reading:
-    table, found = read.table, read.table.findings
-    headers = found.headers or table.headers
+def _reading(read: Read) -> Reading:
+    table = read.table
+    headers = read.sales.headers if read.sales else table.headers
+    used = np.zeros(read.rows, bool)
+    used[table.rows] = True  # a packed order's row is one row, however many lines it gave
     shown = ROLES_SHOWN.get(read.kind) or headers.keys() - NOT_IN_LOGS
     seconds = read.sales.seconds if read.sales and len(table) else None
     formats = [f"header on row {table.origins[0].first_row - 1}"]
     formats += [f"cells parted by {SEPARATORS[table.separator]}"] if table.separator else []
-    formats += [*found.formats, *(f"money in {currency}" for currency in found.currencies)]
+    formats += [found.text for found in table.findings if isinstance(found, Format)]
+    formats += [
+        f'"{column.header}" has a decimal comma'
+        for column in table.every(*FIGURES)
+        if any_numbers(table, column).comma
+    ]
+    formats += [f"money in {currency}" for currency in _currencies(table)]
     return Reading(
-        places=tuple(origin.place for origin in table.origins),
+        addresses=tuple(origin.address for origin in table.origins),
         kind=read.kind,
         layout=read.till,
         columns={role: names for role, names in headers.items() if role in shown},
         formats=tuple(dict.fromkeys(formats)),
         rows_read=read.rows,
-        rows_used=used,
+        rows_used=int(np.count_nonzero(used)),
         first_day=None if seconds is None else as_date(seconds.min()),
         last_day=None if seconds is None else as_date(seconds.max()),
     )
 
 
+def _currencies(table: Table) -> dict[str, str]:
+    """Each currency, and where it is first seen."""
+    seen: dict[str, str] = {}
+    for column in table.every(*MONEY, *DISCOUNTS, "refund", "cost", "value", "low", "high"):
+        seen |= {name: at for name, at in currencies(table, column).items() if name not in seen}
+    for column in table.every("currency"):
+        for name in column.distinct()[:5]:
+            row = table.first(column.codes == column.values.index(name).as_py())
+            seen.setdefault(currency_of(name) or name.upper(), table.where(row))
+    return seen
+
+
 def one_currency(reads: Sequence[Read]) -> str:
     seen: dict[str, str] = {}
     for read in reads:
-        for currency, where in read.table.findings.currencies.items():
+        for currency, where in _currencies(read.table).items():
             if other := next((other for other in seen if not same_currency(currency, other)), None):
                 raise InputError(
                     f"{where}: money in {currency}, but {seen[other]} has {other}. "
@@ -119,7 +137,7 @@ def _left_out_rows(table: Table) -> pd.DataFrame:
     """Only cells of the sale itself are shown, and none from a remark, which could be anything."""
     frames = []
     counted = table.rows  # a packed order's row counts as used if any of its lines is
-    for reason, part in table.findings.left_out:
+    for reason, part in table.left_out:
         rows, at = np.unique(part.rows, return_index=True)
         part = part.take(at[~np.isin(rows, counted, kind="table")])
         counted = np.concatenate([counted, part.rows])
@@ -129,7 +147,7 @@ def _left_out_rows(table: Table) -> pd.DataFrame:
             "" if reason == REMARK else part.first_of(*roles).texts()
             for roles in (["order_id"], ["item"], ["quantity"], MONEY)
         ]
-        columns = (origins["place"].to_numpy(), row, reason, *cells)
+        columns = (origins["address"].to_numpy(), row, reason, *cells)
         frames.append(pd.DataFrame(dict(zip(LEFT_OUT, columns, strict=True))))
     if not frames:
         return pd.DataFrame(columns=LEFT_OUT)

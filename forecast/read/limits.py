@@ -12,6 +12,6 @@ WORKBOOK_CELLS = 200_000_000  # in the rectangle that a sheet uses
 FILES = 20_000  # in one zip
 
 
-def refuse_over(size: int, limit: int, what: str, place: str, remedy: str) -> None:
+def refuse_over(size: int, limit: int, what: str, address: str, remedy: str) -> None:
     if size > limit:
-        raise InputError(f"{place}: more than the limit of {limit:,} {what}. {remedy}")
+        raise InputError(f"{address}: more than the limit of {limit:,} {what}. {remedy}")

@@ -1,7 +1,7 @@
 """From a city's name or path to its files."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -10,10 +10,9 @@ import pandas as pd
 
 from forecast.model import InputError
 from forecast.names import did_you_mean, listed
-from forecast.read.files import READABLE, files_in, is_hidden, sheets_of
-from forecast.read.hints import Hints
-from forecast.read.kinds import GROUPS
-from forecast.read.tables import KINDS, lay_out, load, words
+from forecast.read.files.formats import READABLE, files_in, is_hidden
+from forecast.read.roles import GROUPS
+from forecast.read.tables.layout import KINDS, words
 
 EXAMPLE = "example:"
 TABLE_WORDS = set().union(
@@ -33,7 +32,7 @@ class Location:
     home: Path | None = None  # where a saved table of columns belongs
     example: bool = False
 
-    def place(self, file: Path) -> str:
+    def address(self, file: Path) -> str:
         return f"{EXAMPLE}{file.relative_to(examples()).as_posix()}" if self.example else str(file)
 
 
@@ -43,18 +42,23 @@ def examples() -> Path:
     return installed if installed.is_dir() else package.parent / "data" / "examples"
 
 
-def locate(given: Sequence[Given], data: Path, names: Sequence[str]) -> list[Location]:
+def locate(
+    given: Sequence[Given], data: Path, names: Sequence[str], speaks_of: Callable[[Path, str], bool]
+) -> list[Location]:
     """Bare names mean examples only when none of the cities is the user's.
 
-    `names` are for the cities that are data frames.
+    `names` are for the cities that are data frames. `speaks_of` says whether a table that cities
+    share names one.
     """
-    places = [_find(city, data, name) for city, name in zip(given, names, strict=True)]
-    if all(place is None or place.example for place in places):
-        places = [p or _example(str(city)) for p, city in zip(places, given, strict=True)]
-    for city, place in zip(given, places, strict=True):
-        if place is None:
+    locations = [
+        _find(city, data, name, speaks_of) for city, name in zip(given, names, strict=True)
+    ]
+    if all(location is None or location.example for location in locations):
+        locations = [p or _example(str(city)) for p, city in zip(locations, given, strict=True)]
+    for city, location in zip(given, locations, strict=True):
+        if location is None:
             raise InputError(_unknown(str(city), data))
-    return [place for place in places if place]
+    return [location for location in locations if location]
 
 
 def at_path(path: Path) -> Location:
@@ -77,7 +81,9 @@ def _stem(path: Path) -> str:
     return path.name
 
 
-def _find(city: Given, data: Path, name: str) -> Location | None:
+def _find(
+    city: Given, data: Path, name: str, speaks_of: Callable[[Path, str], bool]
+) -> Location | None:
     if isinstance(city, pd.DataFrame):
         return Location(name, frames={name: city})
     if isinstance(city, Mapping):
@@ -89,8 +95,12 @@ def _find(city: Given, data: Path, name: str) -> Location | None:
             f'There is no "{city}". The examples are {listed(_cities(examples()), 9)}.'
         )
     path = Path(city).expanduser()
-    if isinstance(city, str) and path.name == city and (found := _in_folder(city, data)):
-        return found
+    if isinstance(city, str) and path.name == city and words(city):
+        found = _in_folder(city, data)
+        if found.files or found.home != data / f"{city}.columns.csv":  # it has files or a folder
+            return found
+        if any(speaks_of(file, city) for file in found.shared):
+            return found
     if city and path.exists():
         return at_path(path)
     return at_path(data / path) if city and (data / path).is_file() else None
@@ -122,27 +132,14 @@ def _city_words(entry: Path) -> list[str]:
     )
 
 
-def _in_folder(name: str, data: Path) -> Location | None:
+def _in_folder(name: str, data: Path) -> Location:
     entries, wanted = _entries(data), "".join(words(name))
     own = [e for e in entries if wanted in ("".join(_city_words(e)), "".join(words(_stem(e))))]
     shared = tuple(e for e in entries if e.is_file() and e not in own and not _city_words(e))
-    if not wanted or not (own or any(_speaks_of(file, name) for file in shared)):
-        return None
     folder = next((entry for entry in own if entry.is_dir()), None)
     home = folder / "columns.csv" if folder else data / f"{name}.columns.csv"
     files = tuple(file for entry in own for file in files_in(entry))
     return Location(folder.name if folder else name, files, shared=shared, home=home)
-
-
-def _speaks_of(file: Path, city: str) -> bool:
-    for sheet in sheets_of(file, str(file)):
-        layout = lay_out(sheet, Hints(), city)
-        if layout.by_city:
-            return True
-        for column in load([layout], Hints()).every("city") if layout.has("city") else ():
-            if words(city) in map(words, column.distinct()):
-                return True
-    return False
 
 
 def _cities(data: Path) -> list[str]:
@@ -174,7 +171,7 @@ def new_city(name: str, data: Path) -> Path:
         or not _city_words(path)
     ):
         raise InputError(f'"{name}" cannot be a city\'s name. Use a plain one, such as pune.')
-    if (known := _in_folder(name, data)) and known.files:
+    if (known := _in_folder(name, data)).files:
         raise InputError(
             f"{known.files[0]} already exists, and `init` never overwrites. Edit it, or choose "
             "another name."

@@ -77,7 +77,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({BILL}|sales?)?(timestamp|datetime|dateandtime)",
         f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)|fecha|datum",
         "(order)?(created|placed|ordered|sold|opened)(at|on|date|time)?",
-        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since)).*(date|datetime|timestamp)",
+        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since)).*(date|datetime"
+        "|timestamp)",
     ),
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)|hora|heure|uhrzeit",),
     "outlet": (
@@ -119,6 +120,8 @@ LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
 MONEY = (*LINE_MONEY, "order_total", "with_tax")
 DISCOUNTS = ("discount", "discount_rate", "order_discount")
 MEASURES = ("share", "count", "ratio", "new_share")
+FIGURES = (*MONEY, "quantity", *MEASURES)
+GROUPS = ("category", "channel", "daypart")  # what a mix may be by, other than items
 SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
 
 OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"})
@@ -172,13 +175,13 @@ def is_personal(header: str) -> bool:
     return bool(PEOPLE.search(plain(header)))
 
 
-def find_header(head: Sequence[Sequence[str]], told: Sequence[str] = ()) -> tuple[int, int]:
+def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) -> tuple[int, int]:
     """The row that best names the columns, and how well it does.
 
     Titles come before the header and figures after it, so the search ends a few rows into the
     figures. A row that holds figures is a title such as "Date:, 1 April" or a sale, not a header.
     """
-    wanted = {plain(header) for header in told}
+    wanted = {plain(header) for header in overrides}
     widest = max((sum(map(bool, row)) for row in head), default=0)
     best, best_score, figures = 0, -1, 0
     for number, row in enumerate(head):

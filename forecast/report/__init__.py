@@ -1,1 +1,1 @@
-"""Results become pages of text and grids once; the terminal and Excel render those."""
+"""Results become pages once; the terminal and Excel render those."""

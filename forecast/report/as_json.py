@@ -6,11 +6,11 @@ from math import isfinite
 from typing import Any
 
 from forecast.model import City
-from forecast.report.record_pages import verdict
-from forecast.report.sentences import all_notes, trust, volume
+from forecast.per_order.held_out import METHODS, Backtest
+from forecast.report.pages.sentences import all_notes, trust, volume
+from forecast.report.pages.track_record import verdict
 from forecast.results import CityForecast, Forecast
-from forecast.track_record import METHODS, Backtest
-from forecast.variance import TRUE_VALUE, VarianceExperiment
+from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
 Json = dict[str, Any]
 FIGURES = (
@@ -50,28 +50,31 @@ def check_json(city: City) -> Json:
         "currency": city.currency or None,
         "first_day": account.first_day,
         "last_day": account.last_day,
-        "tables": [asdict(reading) for reading in account.readings],
+        "tables": [
+            {"places" if name == "addresses" else name: v for name, v in asdict(reading).items()}
+            for reading in account.readings
+        ],
         "notes": [note.text for note in city.notes],
     }
 
 
 def city_json(run: Forecast) -> Json:
-    source = run.source
-    said = [line for city in run.forecasts for line in (*trust(run, city), volume(run, city))]
+    source, log = run.source, run.source.city.log
+    parts = [line for city in run.forecasts for line in (*trust(run, city), volume(run, city))]
     return {
         "source": {
             "name": source.city.name,
-            "orders": source.log.orders,
-            "items_sold": source.log.items_sold,
-            "net_sales": source.log.net_sales,
+            "orders": log and log.orders,
+            "items_sold": log and log.items_sold,
+            "net_sales": log and log.net_sales,
             "revenue_per_order": source.revenue_per_order,
             "items_per_order": source.items_per_order,
             "orders_per_day": source.orders_per_day,
-            "simulated": source.log.simulated,
+            "simulated": not log,
         },
         "currency": run.currency or None,
         "forecasts": [_forecast(city) for city in run.forecasts],
-        "notes": [*(note.text for note in all_notes(run)), *dict.fromkeys(said)],
+        "notes": [*(note.text for note in all_notes(run)), *dict.fromkeys(parts)],
     }
 
 

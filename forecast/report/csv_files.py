@@ -20,12 +20,14 @@ def write_left_out(city: City, path: str | Path) -> Path:
 
 
 def write_columns(city: City) -> Path:
-    """Save what was said about the city's columns beside its files, where later runs find it."""
-    if not city.columns_file or not city.said:
+    """Save what was parts about the city's columns beside its files, where later runs find it."""
+    if not city.columns_file or not city.overrides:
         raise InputError(
             "There is nothing to save. Give --column, --dates or --decimal, for a file of your own."
         )
-    return _write(city.columns_file, ["role", "header"], (map(_inert, pair) for pair in city.said))
+    return _write(
+        city.columns_file, ["role", "header"], (map(_inert, pair) for pair in city.overrides)
+    )
 
 
 def _inert(value: object) -> str:

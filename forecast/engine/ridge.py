@@ -1,0 +1,87 @@
+"""Learn from a chain's outlets how reweighting errs, and how far.
+
+Errors are log(actual ÷ forecast). They are regressed on how an outlet's mix departs from the
+others', in square roots of shares. There is no intercept: a target with the source's own mix is
+the source, and needs no correction.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast.arrays import Array
+
+PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
+TO_CORRECT = 5  # outlets needed for a correction
+TO_MEASURE = 2  # errors needed for a measured range
+TO_TRUST = 19  # errors from which the 90% conformal rank is no longer the worst one
+
+
+def departure(shares: Array, usual: Array) -> Array:
+    return np.sqrt(shares) - np.sqrt(usual)
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    slopes: Array
+    least: float
+    most: float
+    left_out: Array  # for each outlet's trial, the correction as learned without that outlet
+
+    def at(self, departures: Array) -> Array:
+        return np.clip(departures @ self.slopes, self.least, self.most)
+
+
+class Ridge:
+    """Ridge regressions on the outlets' departures, with the penalty chosen by leave-one-out.
+
+    `trials` has a second departure for each outlet, at which its correction is tried.
+    """
+
+    def __init__(self, departures: Array, trials: Array) -> None:
+        self.departures = departures
+        spectrum, self.axes = np.linalg.eigh(departures @ departures.T)
+        scale = max(spectrum.sum() / max(len(spectrum), 1), 1e-12)
+        self.shrink = 1 / (np.maximum(spectrum, 0) + PENALTIES[:, None] * scale)
+        self.diagonal = self.shrink @ self.axes.T**2
+        self.trials = trials @ departures.T
+        self.own_pull = self.shrink @ (self.trials @ self.axes * self.axes).T
+
+    def learn(self, *parts: Array) -> Correction:
+        """The parts of the error (order size, money per unit) each get their own penalty.
+
+        Taking the one best penalty flatters it when outlets are few, so each penalty gets a vote by
+        its leave-one-out error, and the vote for no correction starts as large as all the others.
+        """
+        errors = np.sum(parts, axis=0)
+        pull, tried = np.zeros((2, len(errors)))
+        for part in parts:
+            pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
+            missed = pulls / self.diagonal
+            loss = (missed**2).mean(axis=1) + 1e-30
+            votes = (loss.min() / loss) ** (len(part) / 4)
+            votes[-1] *= len(votes)
+            votes /= votes.sum()
+            pull += votes @ pulls
+            tried += self.trials @ (votes @ pulls) - votes @ (self.own_pull * missed)
+        least, most = errors.min(initial=0), errors.max(initial=0)
+        return Correction(self.departures.T @ pull, least, most, np.clip(tried, least, most))
+
+
+def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
+    """A 90% half-width on the log scale, from held-out errors.
+
+    A few outlets can look alike by luck, so a narrow result is blended towards the rule of thumb.
+    """
+    n = len(errors)
+    if n < TO_MEASURE:
+        return rule_of_thumb
+    rank = int(np.ceil(0.9 * (n + 1)))
+    if rank <= n:
+        measured = np.sort(np.abs(errors))[rank - 1]
+    else:  # too few for a conformal rank
+        from scipy.special import stdtrit  # only small chains need wait for it
+
+        measured = stdtrit(n, 0.95) * np.sqrt(np.mean(errors**2))
+    trust = min(n / TO_TRUST, 1)
+    return float(max(measured, np.sqrt(trust * measured**2 + (1 - trust) * rule_of_thumb**2)))

@@ -1,0 +1,89 @@
+"""What a target's reweighted orders mean for its plan: demand, food cost and commission."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.engine.reweighting import Reweighted
+from forecast.model import InputError, Setting
+from forecast.names import did_you_mean, listed, squash
+from forecast.source.source import Source
+from forecast.target.price_response import price_response
+from forecast.target.target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """What the forecast hands to the plan. Shares are of net sales."""
+
+    revenue_per_order: float
+    items_per_order: float
+    components: dict[str, float]  # of its variance, as standard deviations of the log
+    size_would_help: bool  # items per order is not given, and varies between orders
+    demand: Callable[[Array], tuple[Array, Array]]  # elasticity → factors on an order, and orders
+    known_food: float  # what the items with a cost on the menu cost, as a share
+    uncosted: float | None  # the share of the items with none, if there are any
+    commissioned: dict[str, float]  # by the setting that applies
+
+
+def basis(case: Target, result: Reweighted, estimate: float, components: dict[str, float]) -> Basis:
+    plan, shares, cost = case.target.plan, case.shares.values, case.items.cost
+    sales, uncosted = shares * result.paid, np.isnan(cost) & (shares > 0)
+    thumb = case.source.rule_of_thumb
+    return Basis(
+        revenue_per_order=estimate,
+        items_per_order=result.items_per_order,
+        components=components,
+        size_would_help=not case.size and thumb(size_given=False) > 1.01 * thumb(size_given=True),
+        demand=_demand(
+            case.mix.shares.values, case.price_ratio, result.paid, plan.get("elasticity")
+        ),
+        known_food=float(shares @ np.nan_to_num(cost) / sales.sum()),
+        uncosted=float(sales[uncosted].sum() / sales.sum()) if uncosted.any() else None,
+        commissioned=_commissioned(case.source, plan, result),
+    )
+
+
+def _demand(
+    shares: Array, price_ratio: Array, paid: Array, elasticity: Setting | None
+) -> Callable[[Array], tuple[Array, Array]]:
+    """Worked out on a grid, since draws × items would be large."""
+    given = elasticity or Setting.certain(0)
+    grid = given.value + np.linspace(-1, 1, 41) * (
+        3 * (given.high - given.low) + abs(given.value) / 5 + 1e-6
+    )
+    demand = price_response(shares, price_ratio, grid)
+    orders, per_unit = demand.orders, demand.shares @ paid
+    return lambda e: (np.interp(e, grid, per_unit / per_unit[20]), np.interp(e, grid, orders))
+
+
+def _commissioned(source: Source, plan: dict[str, Setting], result: Reweighted) -> dict[str, float]:
+    """The share of net sales that each of the plan's rates of commission applies to."""
+    channel, shares = source.orders and source.orders.log.channel, {}
+    names = channel.names if channel else ()
+    if source.orders and channel and result.weights:
+        sales = np.bincount(
+            channel.codes[source.orders.baskets.tickets],
+            result.weights.fit.weights * result.weights.order_values,
+            len(names),
+        )
+        shares = {
+            f"commission_{squash(n)}": s
+            for n, s in zip(names, ratio(sales, sales.sum()), strict=True)
+        }
+    for name in plan.keys() - shares.keys():
+        if name.startswith("commission_"):
+            wanted = name.removeprefix("commission_")
+            raise InputError(
+                f'{plan[name].where}: {source.name}\'s log has no channel "{wanted}". '
+                + did_you_mean(wanted, names)
+                + (
+                    f"Its channels are {listed(names, 12)}."
+                    if names
+                    else "Set commission, as a share of all sales."
+                )
+            )
+    own = {name: float(share) for name, share in shares.items() if name in plan}
+    return own | {"commission": 1 - sum(own.values())}

@@ -1,0 +1,219 @@
+"""Numbers as people write them, with the decimal mark decided once for each column."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecast.arrays import Array
+from forecast.read.cells.table import Column, Table
+from forecast.read.files.sheet import found
+from forecast.read.roles import DISCOUNTS, MONEY
+
+GAP = " '’\xa0\u202f\u2009"
+PARTS = (
+    rf"^(?P<before>(?:[^0-9.,]*[A-Za-z]\.)?[^0-9.,]*)"
+    rf"(?P<digits>[.,]?[0-9](?:[0-9.,{GAP}]*[0-9])?(?:[eE][-+]?[0-9]+)?)(?P<after>[^0-9]*)$"
+)
+# Whole parts may be grouped in threes, or in the Indian way.
+WHOLE = "(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{2,3}})*[{0}][0-9]{{3}})"
+POINT = rf"^{WHOLE.format(',' + GAP)}(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?$"
+COMMA = rf"^{WHOLE.format('.' + GAP)}(?:,[0-9]+)?(?:e[-+]?[0-9]+)?$"
+NOTHING = r"^(|n/?a|null|none|nan)$"
+DASH = r"^[^0-9A-Za-z]?\s*[-–—]+\s*[^0-9A-Za-z]?$"
+
+SYMBOLS = {"INR": "₹", "RS": "₹", "RE": "₹", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+CODES = re.compile(
+    "AED|AUD|BDT|BHD|BRL|CAD|CHF|CNY|CZK|DKK|EGP|HKD|HUF|IDR|ILS|JOD|JPY|KES|KRW|KWD|LKR|MXN|MYR"
+    "|NGN|NOK|NPR|NZD|OMR|PHP|PKR|PLN|QAR|RON|SAR|SEK|SGD|THB|TRY|VND|ZAR|KR|ZŁ|KČ|RM|RP|TK|DHS?|R"
+)
+UNITS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|months?|orders?")
+
+
+def currency_of(text: str) -> str:
+    """The currency that the text stands for, or ""."""
+    word = text.strip(" .").upper()
+    if word in SYMBOLS:
+        return SYMBOLS[word]
+    sign = re.fullmatch(r"[A-Z]{0,2}(\W)", word)
+    return word if CODES.fullmatch(word) or (sign and unicodedata.category(sign[1]) == "Sc") else ""
+
+
+def same_currency(one: str, other: str) -> bool:
+    """A symbol agrees with a code that it may stand for: "$" with "CAD", "Rs" with "NPR"."""
+    shared = {"$": r".*\$|[A-Z]{2}D|MXN", "₹": "NPR|PKR|LKR", "KR": "SEK|NOK|DKK", "৳": "BDT|TK"}
+    return one == other or any(
+        re.fullmatch(shared.get(symbol, "(?!)"), code)
+        for symbol, code in ((one, other), (other, one))
+    )
+
+
+@cache
+def _affix(text: str) -> tuple[float, bool, str]:
+    """From what stands around the digits: the sign (NaN if it is nonsense), per cent, currency."""
+    text = re.sub(r"/[-=]|[.,]-$", "", unicodedata.normalize("NFKC", text.replace("₨", "Rs")))
+    sign = -1.0 if re.search(r"[-−–]|\(.*\)", text) else 1.0
+    word = re.sub(r"[-−–+()%|'\s]", "", text)
+    if word.strip(".") and not currency_of(word) and not UNITS.fullmatch(word.lower().strip(".")):
+        sign = np.nan
+    return sign, "%" in text, currency_of(word)
+
+
+@dataclass(frozen=True, eq=False)
+class _Spelling:
+    """A column's distinct texts, taken apart."""
+
+    digits: pa.Array
+    point: Array  # can be read with a decimal point
+    comma: Array
+    sign: Array
+    percent: Array
+    currency: Array
+
+    @classmethod
+    def of(cls, column: Column) -> "_Spelling":
+        if column not in _SPELLINGS:
+            _SPELLINGS[column] = cls._parse(column)
+        return _SPELLINGS[column]
+
+    @classmethod
+    def _parse(cls, column: Column) -> "_Spelling":
+        parts = pc.extract_regex(column.values, PARTS)
+        before, digits, after = (part.fill_null("") for part in parts.flatten())
+        affixes = pc.binary_join_element_wise(before, after, "|").dictionary_encode()
+        read = zip(*map(_affix, affixes.dictionary.to_pylist()), strict=True)
+        sign, percent, currency = (np.array(part)[affixes.indices] for part in read)
+        valid = np.asarray(parts.is_valid()) & ~np.isnan(sign) & column.used
+        point, comma = found(digits, POINT) & valid, found(digits, COMMA) & valid
+        return cls(digits, point, comma, sign, percent & valid, np.where(valid, currency, ""))
+
+    def evidence(self, typed: bool) -> tuple[Array, Array]:
+        """The texts that can only have a decimal point, and only a decimal comma."""
+        point = self.point & ~self.comma
+        if typed:  # a stored number says nothing about how the text cells were typed
+            point &= ~found(self.digits, r"^[0-9.e+-]*$") | (self.currency != "")
+        return point, self.comma & ~self.point
+
+    def read(self, comma: Array) -> Array:
+        digits = pc.replace_substring_regex(self.digits, f"[{GAP}]", "")
+        by_point = pc.replace_substring(digits, ",", "")
+        by_comma = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+        text = pc.if_else(comma, by_comma, pc.if_else(self.point, by_point, "nan"))
+        return np.asarray(text.cast(pa.float64())) * self.sign / np.where(self.percent, 100, 1)
+
+
+_SPELLINGS: WeakKeyDictionary[Column, _Spelling] = WeakKeyDictionary()  # each is parsed once
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    column: Column
+    distinct: Array  # NaN for a blank; a percentage is a fraction
+    percent: Array  # of each distinct text
+    currency: bool
+    comma: bool  # the decimal mark
+
+    @property
+    def values(self) -> Array:
+        return self.distinct[self.column.codes]
+
+
+def numbers(
+    table: Table,
+    column: Column,
+    money: bool = False,
+    dash: float = np.nan,
+    ignoring: Array | None = None,
+) -> Numbers:
+    """Refuses text where a number belongs, except on the rows to be ignored."""
+    spelling = _Spelling.of(column)
+    comma = _decimal_comma(table, column, spelling, money)
+    read = spelling.read(spelling.comma & (comma | ~spelling.point))
+    dashes = found(column.values, DASH)
+    bad = ~(np.abs(read) < 1e15) & ~found(column.values, NOTHING) & ~dashes & column.used
+    table.refuse(
+        column.rows_with(bad) & (True if ignoring is None else ~ignoring),
+        lambda row: (
+            f'"{column.text(row)[:40]}" under "{column.header}" is not a number. '
+            "Correct the cell, or delete the row."
+        ),
+    )
+    read = np.where(dashes, dash, np.where(bad, np.nan, read))
+    marked = (spelling.currency != "").any() or (money and _named_currencies(column))
+    return Numbers(column, read, spelling.percent, bool(marked), comma)
+
+
+def currencies(table: Table, column: Column) -> dict[str, str]:
+    """Each currency that the column's cells or header name, and where it is first seen."""
+    of_value = _Spelling.of(column).currency
+    in_cells = {
+        currency: table.where(column.rows_with(of_value == currency).argmax())
+        for currency in sorted(set(of_value[of_value != ""].tolist()))
+    }
+    return in_cells | {c: table.address for c in _named_currencies(column) if c not in in_cells}
+
+
+def _named_currencies(column: Column) -> list[str]:
+    return list(filter(None, map(currency_of, re.split(r"[\s_()\[\],/]+", column.header))))
+
+
+def any_numbers(table: Table, column: Column, dash: float = np.nan) -> Numbers:
+    """Whatever numbers the column has: other text counts as blank."""
+    return numbers(table, column, dash=dash, ignoring=np.ones(len(table), bool))
+
+
+def looks_numeric(column: Column) -> bool:
+    spelling = _Spelling.of(column)
+    filled = column.used & ~found(column.values, NOTHING)
+    return bool(filled.any() and (spelling.point | spelling.comma)[filled].mean() > 0.8)
+
+
+def _decimal_comma(table: Table, column: Column, spelling: _Spelling, money: bool) -> bool:
+    point, comma = spelling.evidence(table.typed)
+    if point.any() and comma.any():
+        rows = column.rows_with(point), column.rows_with(comma)
+        odd, usual = sorted(rows, key=np.count_nonzero)
+        table.refuse(
+            odd,
+            lambda row: (
+                f'"{column.text(row)}" under "{column.header}" has another decimal mark '
+                f'than "{column.text(table.first(usual))}". Write the column\'s numbers in one way.'
+            ),
+        )
+    if point.any() or comma.any():
+        return bool(comma.any())
+    either = spelling.point & spelling.comma & found(spelling.digits, "[.,]")
+    if table.typed:
+        either &= found(spelling.digits, ",") | (spelling.currency != "")
+    if not either.any():
+        return False
+    if table.decimal:
+        return table.decimal == "comma"
+
+    # Only the likes of 1,250 and 6.000 remain. The table's other numbers may settle it.
+    others = table.every(*MONEY, *DISCOUNTS, "quantity", "tax", "cost", "share")
+    seen = [_Spelling.of(other).evidence(table.typed) for other in others]
+    points, commas = (any(pair[side].any() for pair in seen) for side in (0, 1))
+    if points != commas:
+        return commas
+    dotted = (either & found(spelling.digits, r"\.")).any()
+    if not money:  # 6.000 is six, and so is 6,000 where commas do not part the cells
+        return not dotted and table.separator == ";"
+    if np.isin(spelling.currency[either], ["₹", "$", "£"]).all() and not dotted:
+        return False
+    round_sums = dotted and found(spelling.digits, "0$")[either].all()
+    doubtful = bool(table.separator == ";" or round_sums)
+    table.refuse(
+        column.rows_with(either & doubtful),
+        lambda row: (
+            f'"{column.text(row)}" under "{column.header}" could have a thousands '
+            "separator or three decimals. Name the decimal mark: --decimal point, or --decimal "
+            "comma."
+        ),
+    )
+    return False

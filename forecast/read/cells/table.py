@@ -1,0 +1,223 @@
+"""Cells as text, each distinct text held once, so that it is also parsed once."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecast.arrays import Array
+from forecast.model import InputError, Note
+from forecast.names import key
+from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
+
+
+def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:
+    """The distinct texts in order of appearance, and each text's index among them."""
+    merged = runs(texts)
+    values, lengths = merged.dictionary, np.asarray(pc.binary_length(merged.dictionary))
+    step = np.diff(lengths[1:])
+    rising = np.where(step == 0, pc.less(values[1:-1], values[2:]), step > 0)
+    if (rising.all() or not rising.any()) and lengths[1:].all():  # numbered in sequence
+        return values, merged.indices.to_numpy()
+    distinct = values.dictionary_encode()
+    return distinct.dictionary, distinct.indices.take(merged.indices).to_numpy()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    codes: Array  # for each row, an index into values; narrow, so widen it before arithmetic
+    values: pa.Array
+
+    @classmethod
+    def of_chunks(cls, header: str, chunks: Chunks, merge: bool = True) -> "Column":
+        """Unless they are merged, equal texts may have different codes; blanks are always 0."""
+        texts = pa.concat_arrays([pa.array([""]), *(_as_text(c.dictionary) for c in chunks)])
+        texts = pc.utf8_trim(texts.fill_null(""), SPACE)
+        if merge:
+            texts, renumber = _each_once(texts)
+        else:
+            renumber = np.arange(len(texts), dtype=np.int32) * (
+                np.asarray(pc.binary_length(texts)) > 0
+            )
+        width = np.int16 if len(texts) < 2**15 else np.int32
+        renumber = renumber.astype(width, copy=False)
+        codes = np.empty(sum(map(len, chunks)), width)
+        row, offset = 0, 1
+        for chunk in chunks:
+            codes[row : row + len(chunk)] = renumber[offset:].take(chunk.indices.to_numpy())
+            row, offset = row + len(chunk), offset + len(chunk.dictionary)
+        return cls(header, codes, texts)
+
+    @classmethod
+    def of_texts(cls, header: str, texts: Iterable[str], codes: Array) -> "Column":
+        """Row r holds texts[codes[r]]."""
+        return cls.of_chunks(header, [encode(pa.array(texts, pa.string()))]).take(codes)
+
+    @property
+    def blank(self) -> Array:
+        return self.codes == 0  # the empty text always comes first
+
+    @cached_property
+    def used(self) -> Array:
+        """Which values some row still holds."""
+        used = np.zeros(len(self.values), bool)
+        used[self.codes] = True
+        return used
+
+    def distinct(self) -> list[str]:
+        return [text for text in self.values.filter(self.used).to_pylist() if text]
+
+    def keys(self) -> Array:
+        """Each value's `names.key`."""
+        return np.array([key(text) for text in self.values.to_pylist()], object)
+
+    def by_key(self) -> tuple[Array, Array]:
+        """A number for each row, shared by all spellings of one name; and each number's key."""
+        same, keys = pd.factorize(self.keys())
+        return same.astype(self.codes.dtype)[self.codes], keys
+
+    def rows_with(self, values: Array) -> Array:
+        """The rows that hold one of the masked values."""
+        few = np.flatnonzero(values)[:2].tolist() or [-1]
+        return self.codes == few[0] if len(few) == 1 else values[self.codes]
+
+    def matches(self, pattern: str) -> Array:
+        return self.rows_with(found(self.values, pattern))
+
+    def text(self, row: int | np.integer) -> str:
+        return str(self.values[int(self.codes[row])].as_py())
+
+    def texts(self) -> list[str]:
+        return list(self.values.take(self.codes).to_pylist())
+
+    def take(self, rows: Array | slice) -> "Column":
+        return replace(self, codes=self.codes[rows])
+
+    def chunk(self) -> pa.DictionaryArray:
+        return pa.DictionaryArray.from_arrays(self.codes, self.values, safe=False)
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    text = values.cast(pa.string())
+    if not pa.types.is_floating(values.type):
+        return text
+    # An id stored as a float must not come out as 3.1e+10.
+    numbers = values.to_numpy(zero_copy_only=False)
+    whole = (np.abs(numbers) < 2**53) & (numbers == np.floor(numbers))
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    return pc.if_else(np.isnan(numbers), "", pc.if_else(whole, integers, text))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run of a table's rows came from."""
+
+    address: str
+    start: int  # in the table
+    first_row: int  # in the file
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a table was understood, for `check` to show."""
+
+    text: str
+
+
+Finding = Note | Format
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of one or more sheets with the same header, with columns by role."""
+
+    origins: tuple[Origin, ...]
+    rows: Array  # each row's number among all those read
+    columns: dict[str, tuple[Column, ...]]
+    settled: frozenset[str]  # roles given by the user or a known till, and so not second-guessed
+    typed: bool
+    separator: str
+    dates: str  # "day-first" or "month-first", if the user said
+    decimal: str  # "point" or "comma", if the user said
+    findings: tuple[Finding, ...] = ()
+    left_out: tuple[tuple[str, "Table"], ...] = ()  # each reason, with its rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.columns
+
+    def __getitem__(self, role: str) -> Column:
+        return self.columns[role][0]
+
+    def every(self, *roles: str) -> list[Column]:
+        return [column for role in roles for column in self.columns.get(role, ())]
+
+    def first_of(self, *roles: str) -> Column:
+        """The column of the first of these roles that the table has, or a blank one."""
+        given = self.every(*roles)
+        return given[0] if given else Column("", np.zeros(len(self), np.int16), pa.array([""]))
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {role: ", ".join(c.header for c in cs) for role, cs in self.columns.items()}
+
+    def blank(self, *roles: str) -> Array:
+        """The rows with nothing in any of these roles."""
+        blank = np.ones(len(self), bool)
+        for column in self.every(*roles):
+            blank &= column.blank
+        return blank
+
+    def having(self, **columns: Column | None) -> "Table":
+        changed = {**self.columns, **{role: (c,) if c else () for role, c in columns.items()}}
+        return replace(self, columns={role: c for role, c in changed.items() if c})
+
+    def take(self, rows: Array) -> "Table":
+        taken = {column: column.take(rows) for column in set(self.every(*self.columns))}
+        columns = {role: tuple(map(taken.__getitem__, cs)) for role, cs in self.columns.items()}
+        return replace(self, rows=self.rows[rows], columns=columns)
+
+    def leave_out(self, rows: Array, reason: str) -> "Table":
+        if not rows.any():
+            return self
+        gone = replace(self.take(np.flatnonzero(rows)), left_out=())
+        return replace(self.take(~rows), left_out=(*self.left_out, (reason, gone)))
+
+    @property
+    def address(self) -> str:
+        more = len(self.origins) - 1
+        return self.origins[0].address + (f" and {more:,} more like it" if more else "")
+
+    def origin(self, rows: Array | int | np.integer | slice) -> Array:
+        return np.searchsorted([o.start for o in self.origins[1:]], self.rows[rows], "right")
+
+    def where(self, row: int | np.integer) -> str:
+        origin = self.origins[int(self.origin(row))]
+        return f"{origin.address}, row {self.rows[row] - origin.start + origin.first_row}"
+
+    def first(self, rows: Array) -> int:
+        """Of the masked rows, the one that comes first in the files."""
+        among = np.flatnonzero(rows)
+        return int(among[self.rows[among].argmin()])
+
+    def refuse(self, rows: Array, problem: Callable[[int], str]) -> None:
+        if rows.any():
+            row = self.first(rows)
+            raise InputError(f"{self.where(row)}: {problem(row)}")
+
+    def noting(self, *findings: Finding | str) -> "Table":
+        """The table with more findings. Plain text is a note."""
+        new = (Note(found) if isinstance(found, str) else found for found in findings)
+        return replace(self, findings=(*self.findings, *new))
+
+    @property
+    def notes(self) -> list[Note]:
+        own = (found for found in self.findings if isinstance(found, Note))
+        return [replace(note, text=f"{self.address}: {note.text}") for note in own]

@@ -1,0 +1,1 @@
+"""Files, archives, workbooks and data frames become sheets of cells."""

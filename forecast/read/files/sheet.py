@@ -1,0 +1,53 @@
+"""A grid of cells as a file gives it, each distinct text held once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecast.arrays import Array
+
+SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
+HEAD = 200  # rows in which a header is sought
+
+Chunks = list[pa.DictionaryArray]
+
+
+def encode(cells: pa.Array) -> pa.DictionaryArray:
+    """Cells as indices into fewer values. A value may still be listed twice."""
+    sample = cells[-512:]
+    # Order numbers and times repeat only on neighbouring rows, and hashing them finds nothing more.
+    if cells.null_count or len(sample.unique()) < max(0.9 * _run_starts(sample).sum(), 32):
+        return pc.dictionary_encode(cells, null_encoding="encode")
+    return runs(cells)
+
+
+def _run_starts(cells: pa.Array) -> Array:
+    return np.append(True, pc.not_equal(cells[1:], cells[:-1]))[: len(cells)].astype(bool)
+
+
+def runs(cells: pa.Array) -> pa.DictionaryArray:
+    starts = _run_starts(cells)
+    codes = np.cumsum(starts, dtype=np.int32) - 1
+    return pa.DictionaryArray.from_arrays(codes, cells.filter(starts), safe=False)
+
+
+def found(values: pa.Array, pattern: str) -> Array:
+    return np.asarray(pc.match_substring_regex(values, pattern, ignore_case=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A file or worksheet whose header has not been found yet."""
+
+    address: str
+    names: tuple[str, ...]  # its own name, then its workbook's
+    head: list[list[str]]
+    # (header's row, columns wanted or None for all) → each column's cells below the header
+    load: Callable[[int, Sequence[int] | None], dict[int, Chunks]]
+    typed: bool = False  # numbers were stored as numbers, so their decimal mark is a point
+    separator: str = ""
+    first_row: int = 1  # what a spreadsheet calls head[0]
+    unsaved_formula: Callable[[], str | None] = lambda: None

@@ -1,0 +1,1 @@
+"""Tables of sales become one log of orders."""

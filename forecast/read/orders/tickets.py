@@ -1,0 +1,152 @@
+"""Which lines belong together. An order's number alone does not say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from forecast.arrays import Array, stable_order
+from forecast.model import DAY, InputError, business_day
+from forecast.names import counted
+from forecast.read.cells.dates import Stamps
+from forecast.read.cells.table import Column, Table
+from forecast.read.files.sheet import found
+
+ORDER_FIELDS = ("outlet", "channel", "platform", "time")
+PAUSE = 3 * 3600  # lines further apart than this, on different days, are different orders
+
+
+@dataclass(frozen=True, eq=False)
+class Tickets:
+    """Ticket t holds the table's rows starts[t] to starts[t + 1]."""
+
+    starts: Array
+
+    @classmethod
+    def of(cls, new: Array) -> "Tickets":
+        """From the mask of the lines that start one."""
+        return cls(np.flatnonzero(np.append(new, True)))
+
+    @property
+    def first(self) -> Array:
+        return self.starts[:-1]
+
+    @cached_property
+    def later(self) -> Array:
+        """The lines that are not their ticket's first."""
+        later = np.ones(self.starts[-1], bool)
+        later[self.first] = False
+        return later
+
+    def total(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.first)
+
+    def on_lines(self, values: Array) -> Array:
+        return np.repeat(values, np.diff(self.starts))
+
+    def any(self, lines: Array) -> Array:
+        """For each line, whether some line of its ticket is marked."""
+        return self.on_lines(np.logical_or.reduceat(lines, self.first)) if lines.any() else lines
+
+
+def fill_blanks(table: Table) -> Table:
+    """An order's number, date and outlet often stand on its first row only."""
+    if "order_id" in table and (blank := table["order_id"].blank).any():
+        rows = np.flatnonzero(blank)
+        # A line with a time of its own is another order.
+        for column in table.every("timestamp", "time"):
+            own, above = (column.values.take(column.codes[at]) for at in (rows, rows - 1))
+            blank[rows] &= column.blank[rows] | np.asarray(pc.equal(own, above))
+        filled = _fill_down(table["order_id"], blank)
+        if lines := int((blank & ~filled.blank).sum()):
+            table = table.noting(
+                f"{counted(lines, 'line')} with no order number went with the order above."
+            )
+        table = table.having(order_id=filled)
+    if not any(column.blank.any() for column in table.every("timestamp", *ORDER_FIELDS)):
+        return table
+    same_order = np.zeros(len(table), bool)
+    if "order_id" in table:
+        same_order[1:] = np.diff(table["order_id"].codes) == 0
+    for role in ORDER_FIELDS:
+        if role in table:
+            table = table.having(**{role: _fill_down(table[role], table[role].blank & same_order)})
+    if "timestamp" in table and (blank := table["timestamp"].blank).any():
+        if blank.all():
+            return table.having(timestamp=None)
+        if lines := int((blank & ~same_order).sum()):
+            table = table.noting(f"{counted(lines, 'line')} with no date took the date above.")
+        source = np.maximum.accumulate(np.where(blank, blank.argmin(), np.arange(len(table))))
+        table = table.having(timestamp=table["timestamp"].take(source))
+    return table
+
+
+def _fill_down(column: Column, rows: Array) -> Column:
+    if not rows.any():
+        return column
+    return column.take(np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))))
+
+
+def group_lines(table: Table, stamps: Stamps | None) -> tuple[Array | None, Array]:
+    """How to reorder the lines so that each ticket's are together, and which then start a ticket.
+
+    The first is None where they are together already.
+    """
+    if "order_id" not in table:
+        return None, np.ones(len(table), bool)
+    ids, groups = table["order_id"], _Groups(np.arange(len(table), dtype=np.int32) == 0)
+    _refuse_rounded(table, ids)
+    if len(table.origins) > 1:
+        groups.split(table.origin(slice(None)))
+    groups.split(ids.codes)
+    unnumbered = ids.blank | (ids.codes == ids.values.index("0").as_py())
+    if stamps and stamps.timed and unnumbered.any():
+        groups.split(unnumbered * stamps.seconds)
+    elif ids.blank.any():
+        groups.split(np.cumsum(ids.blank) * ids.blank)
+    for outlet in table.every("outlet"):
+        groups.split(outlet.by_key()[0])
+    if stamps:
+        groups.split(stamps.seconds, _on_other_days)
+    return groups.order, groups.new
+
+
+@dataclass
+class _Groups:
+    new: Array  # the lines, once reordered, that start a group
+    order: Array | None = None
+
+    def split(self, values: Array, apart: Callable[[Array], Array] | None = None) -> None:
+        """Sort each group's lines by the values, and part them where those differ."""
+        values = values if self.order is None else values[self.order]
+        inside = ~self.new[1:]
+        if not ((values[1:] != values[:-1]) & inside).any():
+            return
+        if ((values[1:] < values[:-1]) & inside).any():
+            keys = (np.cumsum(self.new) - 1) * (int(np.ptp(values)) + 1) + (values - values.min())
+            order = stable_order(keys)
+            self.order, values = order if self.order is None else self.order[order], values[order]
+        self.new[1:] |= apart(values) if apart else values[1:] != values[:-1]
+
+
+def _on_other_days(time: Array) -> Array:
+    """Numbers restart each day, at midnight or before dawn, and an order may run past either."""
+    apart = np.diff(time) > PAUSE
+    before, after = time[:-1][apart], time[1:][apart]
+    apart[apart] = (before // DAY != after // DAY) | (business_day(before) != business_day(after))
+    return apart
+
+
+def _refuse_rounded(table: Table, ids: Column) -> None:
+    sample = ids.take(np.linspace(0, len(table) - 1, min(len(table), 1000)).astype(int))
+    texts = sample.values.take(sample.codes)
+    rounded = found(texts, r"^[0-9]([.,][0-9]+)?e\+[0-9]{2}$")
+    if rounded.any() or (table.typed and len(table) > 1 and found(texts, "^[0-9]{15,}00$").all()):
+        raise InputError(
+            f"{table.address}: a spreadsheet has rounded the long order numbers under "
+            f'"{ids.header}" '
+            f"(such as {texts[int(rounded.argmax())]}), so orders cannot be told apart. "
+            "Export the file again, and use it without saving it from Excel."
+        )

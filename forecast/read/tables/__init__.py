@@ -1,0 +1,1 @@
+"""Sheets become tables whose columns have roles."""

@@ -1,0 +1,155 @@
+"""Rows that are not data: empty rows, repeated headers, remarks, and totals."""
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.model import CENT, Note
+from forecast.names import key
+from forecast.read.cells.numbers import any_numbers, numbers
+from forecast.read.cells.table import Column, Format, Table
+from forecast.read.files.sheet import found
+from forecast.read.roles import FIGURES, MEASURES, MONEY
+
+TOTAL, REMARK = "total row", "no item or no figures"
+TOTAL_WORD = r"(?:(?:grand|sub|net|day|daily|order|overall)[ -]?)?(?:totals?|sum)|gesamt|summe"
+IS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\W*(?:sales|amount|items|qty|\([0-9]+\))?\W*$"
+HAS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\b|\b(?:sub)?totals?\W*$"
+STATISTIC = r"^(?:min|max|avg|average)\.?$"
+KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
+
+
+def without_clutter(table: Table) -> Table:
+    table = table.leave_out(table.blank(*table.columns), "empty row")
+    repeated = np.zeros(len(table), np.int8)
+    checked = table.every(*KEYS, *FIGURES, "value")
+    for column in checked:
+        literal = column.header.replace("\\E", "")
+        repeated += column.rows_with(found(column.values, rf"^\Q{literal}\E$"))
+    return table.leave_out(repeated >= min(2, max(len(checked), 1)), "repeated header")
+
+
+def without_totals(table: Table, by: str) -> tuple[Table, Table]:
+    """The other rows, and the totals. `by` is the role that names what each row is about."""
+    figures = [role for role in FIGURES if role in table]
+    anchors = [role for role in ("order_id", "timestamp") if role in table]
+    name, unanchored = table[by], table.blank(*anchors)
+    remark = table.blank(*figures) & (name.blank | (unanchored & bool(anchors and figures)))
+    if figures:  # a merged cell in a web page fills its whole row
+        spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
+        remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
+    maybe = name.matches(HAS_TOTAL)
+    total = _labelled_totals(table, name, maybe, anchors)
+
+    # One dish's price or share may well equal the sum of others', so that proves nothing.
+    adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
+    unsure = (name.blank | (maybe & unanchored & adds_up)) & ~total & ~remark
+    if unsure.any() and figures:
+        values = any_numbers(table, table[_summed(table)]).values
+        values = np.where(total | remark, 0, np.nan_to_num(values))
+        sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
+        # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
+        own = unsure & ~unanchored
+        total |= sums & (unanchored | (sums[own].sum() >= max(2, 0.9 * own.sum())))
+        table.refuse(
+            unsure & unanchored & ~total & name.blank & bool(anchors),
+            lambda _: (
+                "this row has figures but no item, order or date, and is not the sum of "
+                'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.'
+            ),
+        )
+    table = _carry_down(table, (remark | (total & unsure)) & ~unanchored)
+    remark &= ~total
+    rest = table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
+    return rest, table.take(np.flatnonzero(total))
+
+
+def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
+    """`maybe` marks the names that only start or end with a word like "Total"."""
+    total = name.matches(IS_TOTAL)
+    doubtful = np.flatnonzero(name.blank | maybe)
+    for column in table.every(*anchors, "outlet", "category", "other"):
+        total[doubtful] |= found(
+            column.values.take(column.codes[doubtful]), f"{HAS_TOTAL}|{STATISTIC}"
+        )
+    undated = np.flatnonzero(table.blank("timestamp"))
+    for column in table.every("order_id"):
+        total[undated] |= found(column.values.take(column.codes[undated]), IS_TOTAL)
+    if not maybe.any():
+        return total
+    if anchors and (blank := table.blank(anchors[0])).mean() < 0.5:
+        total |= maybe & blank  # "Total Recall" has an order or a date, as every other dish does
+    groups = {
+        key(text) for column in table.every("category", "outlet") for text in column.distinct()
+    }
+    for row in np.flatnonzero(maybe & table.blank(*anchors)):
+        total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
+    return total
+
+
+def _carry_down(table: Table, headings: Array) -> Table:
+    """In some reports an order's number and date stand on a row of their own, above its lines."""
+    if "order_id" not in table or not headings.any():
+        return table
+    rows = np.arange(len(table))
+    above = np.maximum.accumulate(np.where(table["order_id"].blank, 0, rows))
+    carried = {
+        role: table[role].take(np.where(headings[above] & table[role].blank, above, rows))
+        for role in ("order_id", "timestamp", "time", "outlet", "channel", "status")
+        if len(table.every(role)) == 1
+    }
+    return table.having(**carried)
+
+
+def _summed(table: Table) -> str:
+    return next(
+        r for r in ("amount", "total", "gross", *MEASURES, "quantity", *MONEY) if r in table
+    )
+
+
+def _sums_of_others(values: Array, unsure: Array, total: Array, named: Array) -> Array:
+    """The unsure rows that add up all the others, or the run of rows just above or below."""
+    running = np.append(0, np.cumsum(np.where(unsure, 0, values)))
+    edges = np.concatenate([[-1], np.flatnonzero(unsure | total), [len(values)]])
+    runs = running[edges[1:]] - running[edges[:-1] + 1]
+    rows = edges[1:-1]
+    lengths = np.diff(edges) - 1
+    of_one, of_several = np.zeros((2, len(values)), bool)
+    for summed, length in (
+        (runs[:-1], lengths[:-1]),
+        (runs[1:], lengths[1:]),
+        (running[-1], lengths.sum()),
+    ):
+        equal = np.isclose(values[rows], summed, atol=CENT, rtol=1e-6) & (values[rows] != 0)
+        of_one[rows] |= equal
+        of_several[rows] |= equal & (length > 1)
+    # A dish named "Total Recall" may happen to take what its neighbour takes.
+    return unsure & (of_several | (of_one & (~named | (of_several & named).any())))
+
+
+def check_totals(table: Table, totals: Table, ours: Array, live: Array) -> Table:
+    """Compare each file's printed totals with its rows, or with our net sales."""
+    roles = [r for r in (*MONEY, "quantity") if r in table and not r.endswith("price")]
+    roles = roles or [role for role in ("price",) if role in table]
+    role = next((r for r in roles if not totals.blank(r).all()), None)
+    if role is None:
+        return table
+    printed = any_numbers(totals, totals[role]).values
+    values = np.nan_to_num(numbers(table, table[role], ignoring=~live).values)
+    of_total, of_row = totals.origin(slice(None)), table.origin(slice(None))
+    files = len(table.origins)
+    sums = [np.bincount(of_row, part, files) for part in (values, values * live, ours)]
+    for file in np.unique(of_total[~np.isnan(printed)]):
+        own = printed[(of_total == file) & ~np.isnan(printed)]
+        # A grand total, or subtotals with or without one.
+        claims = np.array([*own, own.sum(), own.sum() / 2])
+        if any(np.isclose(claims, part[file], atol=CENT, rtol=1e-5).any() for part in sums):
+            table = table.noting(Format("the printed total agrees with the rows"))
+        else:
+            row = int(np.nanargmax(np.where(of_total == file, printed, np.nan)))
+            text = (
+                f'the printed total under "{table[role].header}" is {printed[row]:,.2f} '
+                f"({totals.where(row).removeprefix(f'{table.address}, ')}), but the rows add up to "
+                f"{sums[0][file]:,.2f}. Rows may be missing from the export."
+            )
+            table = table.noting(Note(text, warning=True))
+    return table

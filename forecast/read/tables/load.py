@@ -1,0 +1,107 @@
+"""Sheets with one header become a table of the columns that are needed."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forecast.model import InputError
+from forecast.read import limits
+from forecast.read.cells.table import Column, Origin, Table
+from forecast.read.files.formats import readable
+from forecast.read.files.sheet import Chunks
+from forecast.read.overrides import Overrides
+from forecast.read.roles import (
+    MEASURES,
+    MONEY,
+    SEVERAL,
+)
+from forecast.read.tables.layout import Layout
+
+
+def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
+    """One table from sheets with the same header."""
+    first = layouts[0]
+    roles = {role: list(columns) for role, columns in first.roles.items()}
+    for layout in layouts[1:]:
+        for role, columns in layout.roles.items():
+            roles[role] = list(dict.fromkeys([*roles.get(role, ()), *columns]))
+    complete = first.has(*MONEY) and all(map(first.has, ("item", "quantity", "order_id")))
+    if not complete and not first.till.spills:
+        roles["other"] = first.unassigned
+    wanted = sorted({column for columns in roles.values() for column in columns} or {0})
+
+    def cells(layout: Layout) -> dict[int, Chunks]:
+        with readable(layout.sheet.address):
+            return layout.sheet.load(layout.header, None if first.till.spills else wanted)
+
+    chunks: dict[int, Chunks] = {}
+    origins, rows = [], 0
+    for layout in layouts:
+        loaded = cells(layout)
+        size = sum(map(len, loaded[wanted[0]]))
+        origins.append(
+            Origin(layout.sheet.address, rows, layout.sheet.first_row + layout.header + 1)
+        )
+        for column, parts in loaded.items():
+            chunks.setdefault(column, []).extend(parts)
+        rows += size
+        del loaded
+    if first.till.spills:
+        roles["spill"] = [column for column in chunks if column > roles["item"][0]]
+
+    def build(index: int) -> Column:
+        header = first.headers[index] if index < len(first.headers) else ""
+        # Nearly every order has a time of its own, so merging times would only be slow.
+        column = Column.of_chunks(
+            header, chunks.pop(index), index not in roles.get("timestamp", ())
+        )
+        pa.default_memory_pool().release_unused()
+        return column
+
+    with ThreadPoolExecutor(2) as pool:
+        needed = sorted({index for indices in roles.values() for index in indices})
+        built = dict(zip(needed, pool.map(build, needed), strict=True))
+    filled = {
+        role: tuple(built[c] for c in cs if built[c].codes.any()) for role, cs in roles.items()
+    }
+    table = Table(
+        tuple(origins),
+        np.arange(rows, dtype=np.int32),
+        {role: columns for role, columns in filled.items() if columns},
+        first.settled,
+        first.sheet.typed,
+        first.sheet.separator,
+        overrides.dates,
+        overrides.decimal,
+    )
+    for used in table.every(*(role for role in table.columns if role != "other")):
+        _refuse_long_cells(table, used)
+    return table
+
+
+def _refuse_long_cells(table: Table, column: Column) -> None:
+    table.refuse(
+        column.rows_with(np.asarray(pc.binary_length(column.values)) > limits.CELL),
+        lambda _: (
+            f'the cell under "{column.header}" is longer than the limit of '
+            f"{limits.CELL:,} bytes. Shorten it."
+        ),
+    )
+
+
+def one_column_each(table: Table) -> Table:
+    """Refuses two different columns with an equal claim to the item, the quantity or the money."""
+    for role in ("item", "quantity", *MONEY, *MEASURES):
+        for first, other in pairwise(table.every(role)):
+            if not first.values.take(first.codes).equals(other.values.take(other.codes)):
+                raise InputError(
+                    f'{table.address}: both "{first.header}" and "{other.header}" could be the '
+                    f"{role.replace('_', ' ')}, and they differ. Delete or rename one, or choose "
+                    f'with --column "{"amount" if role == "total" else role}={first.header}".'
+                )
+    single = {r: cs[0] for r, cs in table.columns.items() if r not in {*SEVERAL, "other", "spill"}}
+    return table.having(**single)

@@ -1,0 +1,186 @@
+"""Menus, mixes and aliases: tables with one row for each thing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.model import Entry, InputError, MenuItem, Mix
+from forecast.names import key, listed, squash
+from forecast.read.cells.numbers import numbers
+from forecast.read.cells.table import Table
+from forecast.read.roles import MEASURES, plain
+from forecast.read.tables.items import item_names
+
+ROUNDING = 0.02  # shares may miss 100% by this much
+
+
+def read_aliases(table: Table) -> dict[str, str]:
+    aliases: dict[str, str] = {}
+    for row, (alias, item) in enumerate(
+        zip(table.first_of("alias").texts(), table.first_of("item").texts(), strict=True)
+    ):
+        if not alias or not item:
+            raise InputError(f"{table.where(row)}: give both the alias and the item it stands for.")
+        if key(aliases.setdefault(key(alias), item)) != key(item):
+            raise InputError(
+                f'{table.where(row)}: "{alias}" is already an alias of "{aliases[key(alias)]}". '
+                "Keep one of the two rows."
+            )
+    return aliases
+
+
+def follow_aliases(aliases: dict[str, str]) -> dict[str, str]:
+    """An alias of an alias names the item at the end of the chain."""
+    ends = {}
+    for alias, item in aliases.items():
+        passed = {alias}
+        while key(item) in aliases and key(aliases[key(item)]) != key(item):
+            if key(item) in passed:
+                raise InputError(f'The aliases of "{item}" go round in a circle. Delete one.')
+            passed.add(key(item))
+            item = aliases[key(item)]
+        ends[alias] = item
+    return ends
+
+
+def read_menu(table: Table, aliases: dict[str, str]) -> tuple[Table, list[MenuItem]]:
+    """A mix with sales in it is a menu too: its prices are the averages."""
+    names = item_names(table, aliases).texts()
+    listed_price = next((role for role in ("unit_price", "price") if role in table), None)
+    summed = next((role for role in ("gross", "amount", "total") if role in table), None)
+    counted = next((role for role in ("quantity", "count") if role in table), None)
+    prices = _figures(table, listed_price or summed, names, money=True)
+    average = bool(counted and (summed or "av" in plain(table[listed_price or "item"].header)[:2]))
+    if average:
+        # A product mix lists an item once for each menu that it is on.
+        units = np.nan_to_num(_figures(table, counted, names))
+        money = np.nan_to_num(prices) * (units if listed_price else 1)
+        item = np.unique([key(name) for name in names], return_inverse=True)[1]
+        sold = np.bincount(item, units)[item]
+        prices = np.where(sold > 0, np.bincount(item, money)[item] / np.maximum(sold, 1e-9), np.nan)
+    if (listed_price or summed) and not counted and (blank := np.isnan(prices)).any():
+        table = table.noting(
+            f"no price is given for {listed(names[row] for row in np.flatnonzero(blank))}."
+        )
+    costs = _figures(table, "cost", names, money=True)
+    if not np.nan_to_num(costs).any():  # tills fill a cost that nobody entered with zeros
+        costs = costs * np.nan
+    categories = table["category"].texts() if "category" in table else [""] * len(table)
+    paid = bool(counted and not listed_price and summed != "gross")
+    return table, [
+        MenuItem(
+            name,
+            table.where(row),
+            _known(prices[row]),
+            categories[row],
+            _known(costs[row]),
+            average,
+            paid,
+        )
+        for row, name in enumerate(names)
+        if table["item"].codes[row]
+        and (categories[row] or np.isfinite([prices[row], costs[row]]).any())
+    ]
+
+
+def join_menus(items: list[MenuItem], common: list[MenuItem]) -> dict[str, MenuItem]:
+    """A menu that is common to all cities fills in what the city's own tables leave out."""
+    menu: dict[str, MenuItem] = {}
+    fallbacks = join_menus(common, []).values() if common else ()
+    ranked = [*((item, item.average) for item in items), *((item, True) for item in fallbacks)]
+    for item, gives_way in sorted(ranked, key=lambda pair: pair[1]):
+        known = menu.setdefault(key(item.name), item)
+        if known.price is None:
+            known = replace(known, price=item.price, paid=item.paid, average=item.average)
+        elif item.price is not None and abs(item.price - known.price) > 1e-6 and not gives_way:
+            raise InputError(
+                f'{item.where}: "{item.name}" has the price {item.price:g} here and '
+                f"{known.price:g} at {known.where}. Keep one, or give the two different names."
+            )
+        cost = item.cost if known.cost is None else known.cost
+        menu[key(item.name)] = replace(known, category=known.category or item.category, cost=cost)
+    return menu
+
+
+def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> tuple[Table, list[Mix]]:
+    """One mix for each column of shares, counts or ratios that has anything in it."""
+    names = (item_names(table, aliases) if by == "item" else table[by]).texts()
+    mixes = []
+    for measure in MEASURES:
+        role = "quantity" if measure == "count" and "count" not in table else measure
+        values = _figures(table, role, names)
+        table.refuse(
+            table[by].blank & (values > 0) & ("amount" not in table),
+            lambda _: f"this row names no {by}. Fill it in, or delete the row.",
+        )
+        if np.isnan(values).all():
+            continue
+        if measure in ("share", "new_share"):
+            table, values = _as_fractions(table, by, measure, values)
+        entries: dict[str, Entry] = {}
+        for row in np.flatnonzero(~np.isnan(values)):
+            entry = Entry(names[row], float(values[row]), table.where(row))
+            name = key(entry.name) if by in ("item", "category") else squash(entry.name)
+            if (known := entries.get(name)) and measure != "ratio":
+                entry = replace(known, value=known.value + entry.value)
+            elif known and known.value != entry.value:
+                raise InputError(
+                    f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep '
+                    "one."
+                )
+            entries[name] = entry
+        if measure == "count" and not np.nansum(values):
+            raise InputError(
+                f"{table.address}: every count is 0. Fill in some, or delete the table."
+            )
+        adjusted = "price" in table or "new_share" in table
+        if (
+            measure in ("share", "count")
+            and by == "item"
+            and np.isnan(values).any()
+            and not adjusted
+        ):
+            blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
+            table = table.noting(f"no {measure} is given for {blank}, which counts as 0.")
+        mixes.append(Mix(table.address, by, measure, entries))
+    return table, mixes
+
+
+def _as_fractions(table: Table, by: str, measure: str, values: Array) -> tuple[Table, Array]:
+    column = table[measure]
+    marked = numbers(table, column).percent[column.codes]
+    bare = np.nansum(values[~marked])
+    in_percent = bare > 1 + ROUNDING and (bare > 2 or np.nanmax(values[~marked]) > 1)
+    values = np.where(marked | (not in_percent), values, values / 100)
+    total = np.nansum(values)
+    if abs(total - 1) <= ROUNDING + 1e-9:
+        if abs(total - 1) > 5e-5:
+            table = table.noting(f"the shares add up to {total:.2%}, and were rescaled to 100%.")
+        return table, values / total
+    # Zeros alone withdraw items; channels and the like may be given in part.
+    if total > 1 or (by == "item" and total > 0 and measure == "share"):
+        raise InputError(
+            f"{table.address}: the shares add up to {total * 100:.4g}%, not 100%. Correct them. To "
+            'change some and let the rest adjust, put those under "new share" or "ratio" instead.'
+        )
+    return table, values
+
+
+def _figures(table: Table, role: str | None, names: list[str], money: bool = False) -> Array:
+    if role is None or role not in table:
+        return np.full(len(table), np.nan)
+    column = table[role]
+    values = numbers(table, column, money=money).values
+    table.refuse(
+        values < 0,
+        lambda row: (
+            f'"{names[row]}" has a negative {column.header.lower()}, {column.text(row)}. '
+            "Make it 0 or more."
+        ),
+    )
+    return values
+
+
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

@@ -1,0 +1,1 @@
+"""Pages become Excel workbooks."""

@@ -1,0 +1,198 @@
+"""Pages become a workbook."""
+
+import io
+from collections.abc import Sequence
+from math import ceil, isfinite
+from textwrap import wrap
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.pagebreak import Break
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+
+from forecast import progress
+from forecast.names import printable
+from forecast.report.pages.blocks import NAVY, Cell, Chart, Grid, Page, Text
+from forecast.report.pages.formulas import Term
+from forecast.report.pages.spelling import spell
+from forecast.report.xlsx import charts
+from forecast.report.xlsx.formats import number_format
+from forecast.report.xlsx.formulas import spelled, with_values
+
+# Size, bold, colour and fill.
+TEXT_STYLES = {
+    "title": (16, True, NAVY, None),
+    "answer": (13, True, "000000", "E8F0F8"),
+    "heading": (12, True, NAVY, None),
+    "body": (11, False, "404040", None),
+    "warning": (11, False, "7F3F00", "FDEBD9"),
+}
+INPUT_FILL = "FFF9C4"
+CHART_ROWS = 18
+ROW_HEIGHT = 15  # points
+TEXT_WIDTH = 110  # characters that a paragraph may span
+WIDEST_UPRIGHT = 125  # characters; a wider sheet is printed on its side
+
+
+class Book:
+    """A workbook of pages, which may be adjusted through `sheets` before it is saved."""
+
+    def __init__(self, pages: Sequence[Page], currency: str, keywords: str) -> None:
+        self.sheets, self.currency = Workbook(), currency
+        self.sheets.remove(self.sheets.worksheets[0])
+        self.sheets.properties.creator, self.sheets.properties.keywords = "forecast", keywords
+        self._styles: dict[tuple[str, str], str] = {}
+        self._values: dict[str, dict[str, Any]] = {}  # of formulas, by sheet and cell
+        sheets = [self.sheets.create_sheet(page.name) for page in pages]
+        if any(isinstance(block, Chart) for page in pages for block in page.blocks):
+            self.sheets.create_sheet("Chart data").sheet_state = "hidden"
+        for number, (sheet, page) in enumerate(zip(sheets, pages, strict=True), 1):
+            progress.doing(f"Writing {page.name}")
+            if values := _Writer(self, sheet, page).write():
+                self._values[f"xl/worksheets/sheet{number}.xml"] = values
+
+    def content(self) -> bytes:
+        saved = io.BytesIO()
+        self.sheets.save(saved)
+        return with_values(saved.getvalue(), self._values) if self._values else saved.getvalue()
+
+    def style(self, kind: str, role: str = "cell") -> str:
+        """Named styles, made when first used: they are far quicker to apply than their parts."""
+        if (kind, role) not in self._styles:
+            self._styles[kind, role] = name = f"forecast {role} {kind}"
+            self.sheets.add_named_style(self._make(NamedStyle(name), kind, role))
+        return self._styles[kind, role]
+
+    def _make(self, style: NamedStyle, kind: str, role: str) -> NamedStyle:
+        size, bold, colour, fill = 11, False, "000000", None
+        if role == "paragraph":
+            size, bold, colour, fill = TEXT_STYLES[kind]
+            style.alignment = Alignment(wrap_text=True, vertical="center")
+        else:
+            wrapped, is_text = role == "header", kind == "text"
+            style.alignment = Alignment("left" if is_text else "right", "center", 0, wrapped)
+            style.alignment.indent = 1
+            style.border = Border(bottom=Side("thin", color="D9D9D9"))
+            style.number_format = "General" if is_text else number_format(kind, self.currency)
+        if role == "header":
+            bold, colour, fill = True, "FFFFFF", NAVY
+        if role == "input":
+            colour, fill = "0000C0", INPUT_FILL
+        style.font = Font("Calibri", size, bold, color=colour)
+        style.fill = PatternFill("solid", fill) if fill else PatternFill()
+        return style
+
+
+class _Writer:
+    def __init__(self, book: Book, sheet: Worksheet, page: Page) -> None:
+        self.book, self.sheet, self.page = book, sheet, page
+        self.grids = [block for block in page.blocks if isinstance(block, Grid)]
+        self.widths = _widths(self.grids, book.currency)
+        self.row, self.used = 1, 0.0  # the points of the printed page that are filled
+        self.addresses: dict[Term, str] = {}
+        self.formulas: list[tuple[Any, Term]] = []
+        self.upright = sum(self.widths) <= WIDEST_UPRIGHT
+        self.page_height = sum(self.widths) * (7.6 if self.upright else 3.6)
+
+    def write(self) -> dict[str, Any]:
+        """Returns each formula's value, by cell."""
+        sheet = self.sheet
+        for number, width in enumerate(self.widths, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.freeze_panes = "A2"
+        for block in self.page.blocks:
+            if isinstance(block, Grid):
+                self._grid(block)
+            elif isinstance(block, Chart):
+                self._chart(block)
+            elif block.text:
+                self._paragraph(block)
+        for cell, formula in self.formulas:
+            cell.value = "=" + spelled(formula, self.addresses)
+        sheet.sheet_view.showGridLines = False
+        sheet.page_setup.orientation = "portrait" if self.upright else "landscape"
+        sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.fitToHeight = int(
+            self.used < 1.2 * self.page_height and not sheet.row_breaks
+        )
+        sheet.page_margins.top = sheet.page_margins.left = sheet.page_margins.right = 0.5
+        sheet.page_margins.bottom, sheet.page_margins.footer = 0.7, 0.3
+        if sheet.oddFooter:
+            sheet.oddFooter.center.text = "&A, page &P of &N"
+        return {cell.coordinate: formula.value for cell, formula in self.formulas}
+
+    def _put(self, column: int, value: Any, style: str) -> Any:
+        cell: Any = self.sheet.cell(self.row, column)
+        cell.style = style
+        if isinstance(value, str):
+            cell.value = printable(value)
+            cell.data_type = "s"  # openpyxl would take "=…" for a formula
+            if value.startswith(("=", "+", "-", "@")):
+                cell.quotePrefix = True  # and so would Excel, once the cell is edited
+        elif value is not None:
+            cell.value = value if isfinite(value) else spell(value, "count") or None
+        return cell
+
+    def _advance(self, rows: int, height: float | None = None) -> None:
+        if height:
+            self.sheet.row_dimensions[self.row].height = height
+        self.row, self.used = self.row + rows, self.used + (height or rows * ROW_HEIGHT)
+
+    def _paragraph(self, text: Text) -> None:
+        self._put(1, text.text, self.book.style(text.style, "paragraph"))
+        self.sheet.merge_cells(None, self.row, 1, self.row, len(self.widths))
+        size, bold = TEXT_STYLES[text.style][:2]
+        lines = ceil(len(text.text) * size / 11 * (1.05 if bold else 0.96) / sum(self.widths))
+        self._advance(1, min(lines * size * 1.35 + (12 if bold else 4), 400))
+
+    def _chart(self, spec: Chart) -> None:
+        room = self.page_height - self.used % self.page_height
+        if self.used and room < CHART_ROWS * ROW_HEIGHT:  # so that no chart is cut in two
+            self.sheet.row_breaks.append(Break(self.row - 1))
+            self.used = 0
+        chart = charts.draw(spec, self.book.sheets["Chart data"], self.book.currency)
+        self.sheet.add_chart(chart, f"A{self.row}")
+        self._advance(CHART_ROWS)
+
+    def _grid(self, grid: Grid) -> None:
+        lines = 1
+        for number, (title, kind) in enumerate(grid.columns):
+            side = "text" if kind == "text" else "count"
+            self._put(number + 1, title, self.book.style(side, "header"))
+            lines = max(lines, len(wrap(title, int(self.widths[number]) - 2)))
+        if len(self.grids) == 1 and len(grid.rows) > 12:
+            self.sheet.print_title_rows = f"{self.row}:{self.row}"
+            if self.row < 6:
+                self.sheet.freeze_panes = f"A{self.row + 1}"
+        self._advance(1, ROW_HEIGHT * lines + 4)
+        for row in grid.rows:
+            for number, (value, (_, kind)) in enumerate(zip(row, grid.columns, strict=True), 1):
+                self._cell(number, value, kind)
+            self._advance(1)
+        self._advance(1)
+
+    def _cell(self, column: int, value: Any, kind: str) -> None:
+        if not isinstance(value, Cell):
+            self._put(column, value, self.book.style(kind))
+            return
+        style = self.book.style(value.kind or kind, "input" if value.input else "cell")
+        cell = self._put(column, value.value, style)
+        self.addresses[value] = cell.coordinate
+        if value.formula:
+            self.formulas.append((cell, value.formula))
+
+
+def _widths(grids: Sequence[Grid], currency: str) -> list[float]:
+    """A last, empty column makes a narrow sheet wide enough for its paragraphs."""
+    count = max((len(grid.columns) for grid in grids), default=0)
+    widths = [16.0 if count <= 5 else 11.0] * count
+    for grid in grids:
+        for number, (header, kind) in enumerate(grid.columns):
+            cells = (spell(row[number], kind, currency) for row in grid.rows[:300])
+            longest = max(map(len, [*cells, *header.split(), header[: 30 * (kind == "text")]]))
+            widths[number] = min(max(widths[number], longest + 3), 46)
+    return widths + [TEXT_WIDTH - sum(widths)] * (sum(widths) < TEXT_WIDTH)

@@ -1,0 +1,1 @@
+"""What the existing city's records say: item totals, baskets and today's prices."""

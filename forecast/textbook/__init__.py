@@ -1,0 +1,1 @@
+"""The comparison with direct simulation, and the variance experiment."""
