@@ -16,11 +16,10 @@ if TYPE_CHECKING:
         self_normalised,
     )
     from forecast.model import Account, City, Figure, InputError, Log, Note
-    from forecast.per_order.held_out import Backtest
     from forecast.plan.outlook import Outlook
     from forecast.report.csv_files import write_columns, write_left_out
     from forecast.report.reports import write_report
-    from forecast.results import CityForecast, Forecast
+    from forecast.results import Backtest, CityForecast, Forecast
     from forecast.source.source import Source
     from forecast.textbook.variance import VarianceExperiment, variance_experiment
 

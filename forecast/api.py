@@ -13,14 +13,15 @@ from forecast.engine.calibration import MET, misfit, rake
 from forecast.model import City, InputError, Note, Setting
 from forecast.names import did_you_mean, listed
 from forecast.per_order import held_out
+from forecast.per_order.ladder import ladder
 from forecast.read import city as reading
-from forecast.read.cells.numbers import same_currency
-from forecast.read.locate import Given, Location, locate, new_city
+from forecast.read.locate import Given, locate, new_city
 from forecast.read.overrides import Overrides
 from forecast.read.tables.layout import header_index
-from forecast.results import Forecast
+from forecast.results import Backtest, Forecast
 from forecast.settings import checked
-from forecast.source.source import Source, only_outlet, prepare
+from forecast.source.outlets import only_outlet
+from forecast.source.source import Source, prepare
 
 Columns = Mapping[str, str] | None
 MOST_SAMPLES = 10_000_000
@@ -57,7 +58,6 @@ def forecast_city(
         if value is not None
     }
     whole, *cities = _read(given, data, columns)
-    currency = _one_currency(whole, cities)
     notes = [_example_note(whole, *cities)] if any(c.example for c in (whole, *cities)) else []
 
     origin = only_outlet(whole, from_outlet) if from_outlet else whole
@@ -81,12 +81,13 @@ def forecast_city(
         forecast_target(prepared, replace(city, plan=city.plan | plan), record, samples, seed)
         for city in _told_apart(cities)
     )
+    scores = Backtest(**vars(ladder(record)), source=prepared) if record else None
     return Forecast(
         prepared,
         forecasts,
-        record.scores if record else None,
+        scores,
         (*notes, *whole.notes, *prepared.notes),
-        currency,
+        forecasts[0].currency,
         seed,
     )
 
@@ -120,10 +121,12 @@ check = read_city  # as the command is named
 
 def backtest(
     source: Given | City, *, data: str | Path = "data", columns: Columns = None
-) -> held_out.Backtest:
+) -> Backtest:
     """Forecast each of the source's outlets from the others."""
     prepared = _source(source, data, columns, None)
-    record = held_out.backtest(prepared)
+    if not (found := held_out.hold_out(prepared, 2)):
+        raise InputError(f"{prepared.name}'s log is too small to backtest.")
+    record = Backtest(**vars(ladder(found)), source=prepared)
     city = prepared.city
     example = [_example_note(city)] if city.example else []
     return replace(record, notes=(*example, *city.notes, *record.notes))
@@ -188,23 +191,17 @@ def _read(given: Sequence[Given | City], data: str | Path, columns: Columns) -> 
     cities: list[City] = []
     known: dict[object, City] = {}
     for city in given:
-        if not isinstance(city, City):
-            location = next(locations)
-            identity = _identity(location, city)
-            if identity not in known:
-                known[identity] = reading.read_city(
-                    location, overrides, cities[0].aliases if cities else {}
-                )
-            city = known[identity]
-        cities.append(city)
+        aliases = cities[0].aliases if cities else {}
+        identity = city.identity if isinstance(city, City) else (at := next(locations)).identity
+        if identity not in known:
+            if not isinstance(city, City):
+                city = reading.read_city(at, overrides, aliases)
+            elif city.with_aliases and not aliases.items() <= city.aliases.items():
+                city = city.with_aliases(aliases)
+            known[identity] = city
+        cities.append(known[identity])
     _refuse_unused(overrides, cities)
     return cities
-
-
-def _identity(location: Location, given: object) -> object:
-    if location.frames:
-        return id(given)
-    return tuple(file.resolve() for file in location.files) or location.name
 
 
 def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:
@@ -238,17 +235,6 @@ def _told_apart(cities: list[City]) -> list[City]:
         else city
         for number, (city, name) in enumerate(zip(cities, names, strict=True))
     ]
-
-
-def _one_currency(source: City, targets: Sequence[City]) -> str:
-    first, *others = [city for city in (source, *targets) if city.currency] or [source]
-    for city in others:
-        if not same_currency(first.currency, city.currency):
-            raise InputError(
-                f"{first.title}'s money is in {first.currency}, but {city.title}'s is in "
-                f"{city.currency}. Give {city.title}'s prices and costs in {first.currency}."
-            )
-    return first.currency
 
 
 def _example_note(*cities: City) -> Note:

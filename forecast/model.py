@@ -1,5 +1,6 @@
 """What is known about a city, once its files have been read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array, compact
+from forecast.arrays import Array, compact, ratio
 
 REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
 LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
@@ -53,11 +54,97 @@ def as_date(seconds: float) -> date:
     return date.fromordinal(date(1970, 1, 1).toordinal() + int(seconds) // DAY)
 
 
+def first_of_month(days: Any, ahead: Any = 0) -> Array:
+    """The first day of each day's month, or of a later one. Days are counted from 1970."""
+    months = np.asarray(days).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    return (months + ahead).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+
+
 def other_way_round(days: Array) -> Array:
     """Days since 1970, with day and month swapped wherever they can be."""
     dates = (as_date(day * DAY) for day in days)
     moves = [(d.replace(month=d.day, day=d.month) - d).days if d.day <= 12 else 0 for d in dates]
     return days + np.array(moves, int)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run of rows came from."""
+
+    address: str
+    start: int  # among all the rows read
+    first_row: int  # in the file
+
+    def where(self, row: int | np.integer) -> str:
+        return f"{self.address}, row {row - self.start + self.first_row}"
+
+
+@dataclass(frozen=True, eq=False)
+class Takings:
+    """Sales by period and outlet. NaN is a period with no record."""
+
+    period: str  # day, week or month
+    starts: Array  # each period's first day, as days since 1970; none is skipped
+    outlets: tuple[str, ...]
+    sales: Array | None  # periods × outlets
+    orders: Array | None
+
+    @cached_property
+    def ends(self) -> Array:
+        """The day after each period's last."""
+        if self.period == "month":
+            return first_of_month(self.starts, 1)
+        return self.starts + (7 if self.period == "week" else 1)
+
+    @property
+    def order_count(self) -> float | None:
+        return None if self.orders is None else float(np.nansum(self.orders))
+
+    @property
+    def net_sales(self) -> float | None:
+        return None if self.sales is None else float(np.nansum(self.sales))
+
+    @cached_property
+    def revenue_per_order(self) -> float | None:
+        """Over the last year, or its last quarter if prices have clearly moved."""
+        if self.sales is None or self.orders is None:
+            return None
+        both = ~np.isnan(self.sales + self.orders)
+        age = self.starts[both.any(axis=1)].max(initial=0) - self.starts
+        year, quarter = (
+            float(ratio(self.sales[kept].sum(), self.orders[kept].sum()))
+            for kept in (both & (age < days)[:, None] for days in (365, 91))
+        )
+        return (quarter if abs(quarter - year) > 0.03 * year else year) or None
+
+    def take(self, outlets: Array, periods: Array | slice = slice(None)) -> "Takings":
+        sales, orders = (
+            None if v is None else v[periods][:, outlets] for v in (self.sales, self.orders)
+        )
+        return Takings(
+            self.period,
+            self.starts[periods],
+            tuple(np.array(self.outlets, object)[outlets]),
+            sales,
+            orders,
+        )
+
+
+@dataclass(frozen=True)
+class Site:
+    outlet: str
+    where: str
+    opened: int | None  # days since 1970
+    facts: dict[str, float | str]  # by header; a blank is left out
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    first: int  # days since 1970
+    last: int
+    outlet: str  # "" for all
+    where: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +174,11 @@ class Log:
     time: Array | None = None  # for each ticket, local seconds since 1970
     outlet: Labels | None = None
     channel: Labels | None = None
+    rows: Array | None = None  # for each ticket, its first row among all those read
+    origins: tuple[Origin, ...] = ()
+    itemised: bool = True  # if not, each line is a whole bill
+    numbered: bool = True  # if not, each line was taken as an order
+    in_utc: bool = False  # its times are not local, so they give no hours
     sequence: Array | None = None  # for each ticket of an undated log, its number's rank
     date_question: str = ""  # the question to ask before relying on the order of the days
 
@@ -97,6 +189,15 @@ class Log:
     def sizes(self) -> Array:
         """Units sold on each ticket."""
         return np.add.reduceat(self.units, self.starts[:-1])
+
+    @cached_property
+    def values(self) -> Array:
+        """Net sales of each ticket."""
+        return np.add.reduceat(self.net, self.starts[:-1])
+
+    def where(self, ticket: int | np.integer) -> str:
+        row = 0 if self.rows is None else int(self.rows[ticket])
+        return [origin for origin in self.origins if origin.start <= row][-1].where(row)
 
     @cached_property
     def day(self) -> Array | None:
@@ -141,6 +242,7 @@ class Log:
             gross=self.gross[lines],
             net=self.net[lines],
             time=None if self.time is None else self.time[tickets],
+            rows=None if self.rows is None else self.rows[tickets],
             sequence=None if self.sequence is None else self.sequence[tickets],
             outlet=self.outlet and self.outlet.take(tickets),
             channel=self.channel and self.channel.take(tickets),
@@ -176,6 +278,7 @@ class Entry:
     name: str
     value: float
     where: str
+    net: float | None = None  # the sales of those units, in an item summary
 
 
 @dataclass(frozen=True)
@@ -186,6 +289,13 @@ class Mix:
     by: str  # item, category, channel or daypart
     measure: str  # share (as a fraction), count, ratio or new_share
     entries: dict[str, Entry]
+    of_sales: bool = False  # it counts what a till sold
+    prefilled: bool = False  # it is laid out as `init` fills in the source's own shares
+
+    @property
+    def is_whole(self) -> bool:
+        total = sum(entry.value for entry in self.entries.values())
+        return self.measure == "count" or (self.measure == "share" and total > 1 - 1e-9)
 
 
 @dataclass(frozen=True)
@@ -272,6 +382,11 @@ class City(Tabulated):
     name: str
     account: Account
     log: Log | None = None
+    takings: Takings | None = None  # from tables of totals
+    sites: tuple[Site, ...] = ()
+    events: tuple[Event, ...] = ()
+    scenarios: dict[str, dict[str, Setting]] = field(default_factory=dict)
+    replaces: dict[str, tuple[str, str]] = field(default_factory=dict)  # by item: what, and where
     menu: dict[str, MenuItem] = field(default_factory=dict)
     mixes: tuple[Mix, ...] = ()
     plan: dict[str, Setting] = field(default_factory=dict)
@@ -283,6 +398,8 @@ class City(Tabulated):
     overrides: tuple[tuple[str, str], ...] = ()  # of its columns: (role, header)
     columns_file: Path | None = None  # where that is saved
     example: bool = False
+    identity: object = None  # the same for two readings of the same files or frames
+    with_aliases: Callable[[dict[str, str]], "City"] | None = None  # reads it again
 
     @property
     def title(self) -> str:

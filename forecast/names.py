@@ -48,3 +48,12 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def same_currency(one: str, other: str) -> bool:
+    """A symbol agrees with a code that it may stand for: "$" with "CAD", "Rs" with "NPR"."""
+    shared = {"$": r".*\$|[A-Z]{2}D|MXN", "₹": "NPR|PKR|LKR", "KR": "SEK|NOK|DKK", "৳": "BDT|TK"}
+    return one == other or any(
+        re.fullmatch(shared.get(symbol, "(?!)"), code)
+        for symbol, code in ((one, other), (other, one))
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from forecast.model import City, Figure, Note, Tabulated
-from forecast.per_order.held_out import Backtest
+from forecast.per_order.ladder import Ladder
 from forecast.plan.outlook import Outlook
 from forecast.source.source import Source
 from forecast.textbook.comparison import Comparison
@@ -14,7 +14,10 @@ from forecast.textbook.comparison import Comparison
 @dataclass(frozen=True, eq=False, repr=False)
 class CityForecast(Tabulated):
     target: City
+    currency: str
     outlook: Outlook
+    known: str  # what had been observed of it, in words
+    held_out_miss: float | None  # of revenue per order at the source's outlets, knowing as much
     standard_error: float  # the log's sampling noise alone
     reweighted: float  # revenue per order before the learned correction
     items_per_order: float
@@ -62,6 +65,14 @@ class CityForecast(Tabulated):
         """Each figure that the inputs give, with its 90% range."""
         figures = {name: vars(f) for name, f in vars(self.outlook).items() if isinstance(f, Figure)}
         return pd.DataFrame(figures).T.rename_axis("figure")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest(Tabulated, Ladder):
+    source: Source
+
+    def summary(self) -> pd.DataFrame:
+        return self.methods
 
 
 @dataclass(frozen=True, eq=False, repr=False)

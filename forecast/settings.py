@@ -39,7 +39,7 @@ SETTINGS = {
     "opening_cost": Rule("Opening cost", "Spent once, for each outlet."),
     "food_cost": Rule(
         "Food cost",
-        "A percentage of net sales, for items with no cost on the menu.",
+        "A percentage of the source's prices, for items with no cost on the menu.",
         None,
         0,
         1,
@@ -62,6 +62,24 @@ SETTINGS = {
     ),
     "allowance": Rule(
         "Allowance", "How far a place may differ, as in 15%. Blank: worked out.", None, 0, 1, True
+    ),
+    "price_change": Rule(
+        "Change to all prices", "10% raises every price, on top of the menu.", 0, -0.95, 10, True
+    ),
+    "exchange_rate": Rule(
+        "Exchange rate",
+        "This city's money for one of the source's. Blank: the same currency.",
+        1,
+        1e-9,
+        1e9,
+    ),
+    "sales_tax": Rule(
+        "Sales tax",
+        "The tax that this menu's prices include. Blank: as in the source.",
+        None,
+        0,
+        1,
+        True,
     ),
     **{
         f"{part}_from": Rule(
@@ -94,3 +112,8 @@ def setting(plan: dict[str, Setting], name: str) -> Setting | None:
     """The plan's setting, else its default, if it has one."""
     default = rule(name).default
     return plan.get(name) or (None if default is None else Setting.certain(default))
+
+
+def value_of(plan: dict[str, Setting], name: str) -> float:
+    given = setting(plan, name)
+    return given.value if given else 0.0

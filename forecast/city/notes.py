@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forecast.arrays import Array
 from forecast.model import HALF_CENT, Note
 from forecast.names import counted, listed
 from forecast.results import CityForecast
@@ -17,13 +18,15 @@ HEAVY = 0.05  # one order's share of the weight
 NOTICEABLE = 0.01  # a share of the mix
 
 
-def cautions(case: Target, forecast: CityForecast, unlike_all: bool) -> list[Note]:
-    source, target, has_mix = case.source, case.target, bool(case.mix.address or case.splits)
+def cautions(case: Target, forecast: CityForecast, shares: Array) -> list[Note]:
+    source, target, mix = case.source, case.city, case.changes or case.whole
+    has_mix = bool(mix or case.splits or case.pilot or target.replaces or not source.items.itemised)
+    stated = [*((mix.by_item, mix.by_category) if mix else ()), *(s.stated for s in case.splits)]
     notes = [
-        *(Note(text, warning=True) for text in _warnings(source, forecast, unlike_all, has_mix)),
+        *(Note(text, warning=True) for text in _warnings(source, forecast, has_mix)),
         *_plan_notes(forecast),
-        *rescaling_notes(case.mix.by_item, case.mix.by_category, *(s.stated for s in case.splits)),
-        *new_item_notes(source, target, case.items, case.shares.values),
+        *rescaling_notes(*stated),
+        *new_item_notes(source, target, case.items, shares),
     ]
     if any(split.by == "daypart" for split in case.splits):
         hours = listed(f"{part} at {h:g}" for part, h in daypart_hours(source, target).items())
@@ -31,7 +34,7 @@ def cautions(case: Target, forecast: CityForecast, unlike_all: bool) -> list[Not
     return notes
 
 
-def _warnings(source: Source, forecast: CityForecast, unlike_all: bool, has_mix: bool) -> list[str]:
+def _warnings(source: Source, forecast: CityForecast, has_mix: bool) -> list[str]:
     city, orders, texts = (
         forecast.target.title,
         source.orders.log.orders if source.orders else 0,
@@ -39,10 +42,10 @@ def _warnings(source: Source, forecast: CityForecast, unlike_all: bool, has_mix:
     )
     if not has_mix:
         texts.append(f"Nothing is said about what {city} orders, so it keeps {source.name}'s mix.")
-    if forecast.unseen_share > 1 - 1e-9:
+    if forecast.unseen_share > 0.995:
         texts.append(
             f"Every item in {city}'s mix is unseen: {source.name} never sold any of them. "
-            "This is menu arithmetic, and the range understates the doubt."
+            "This is menu arithmetic."
         )
     elif forecast.unseen_share >= NOTICEABLE:
         new = forecast.items.query("source_share == 0")["item"]
@@ -63,11 +66,6 @@ def _warnings(source: Source, forecast: CityForecast, unlike_all: bool, has_mix:
         texts.append(
             f"No weighting of {source.name}'s orders quite gives {city}'s mix and order size. "
             f"The misfit, {forecast.misfit:.0%}, is valued at {city}'s prices."
-        )
-    if unlike_all:
-        texts.append(
-            f"{city}'s mix is unlike that of every outlet you have, so their track record says "
-            "less."
         )
     return texts
 

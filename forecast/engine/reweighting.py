@@ -61,8 +61,6 @@ class Reweighted:
     paid: Array  # for one unit of each item; estimate = items_per_order × Σ share × paid
     basket_effect: float  # what the weighted orders pay, relative to their items' means
     weights: Weights | None  # None for a source with no baskets
-    unit_slopes: Array  # d estimate ÷ d units of the item in an order
-    share_slopes: Array  # d estimate ÷ d share, the shares being rescaled to add up to 1
 
 
 def weigh_groups(baskets: Baskets, splits: Sequence[Groups]) -> Fit:
@@ -73,26 +71,22 @@ def without_baskets(paid: Array, shares: Array, prices: Prices, size: float) -> 
     """Menu arithmetic, which is all that item totals allow."""
     paid = prices.of(paid)
     money = float(order_value.money_per_unit(shares, paid))
-    return Reweighted(size * money, size, paid, 1.0, None, paid, size * (paid - money))
+    return Reweighted(size * money, size, paid, 1.0, None)
 
 
 def reweight(
     baskets: Baskets,
     shares: Shares,
     prices: Prices,
-    items_per_order: float | None,
+    size: float,
+    size_given: bool,
     splits: Sequence[Groups],
     base: Fit,
-    reference: Fit,
 ) -> Reweighted:
-    """`base` meets the splits alone; `reference` gave the source shares that `shares` follow."""
+    """`base` meets the splits alone, and gave the source's shares that `shares` follow."""
     seen, mix = len(baskets.items), shares.values
     base_units = baskets.units.T @ base.weights
-    # A unit in an order of n units is 1/n of an order.
     overall = 1 / base_units.sum()
-    part = np.full(len(mix), overall)
-    part[:seen] = ratio(baskets.units.T @ (base.weights / baskets.sizes), base_units, overall)
-    size = items_per_order or float(order_value.items_per_order(mix, part))
 
     # In the fit, seen items stand in for the unseen, so that orders keep their full size.
     seen_share = mix[:seen].sum()
@@ -120,7 +114,9 @@ def reweight(
     if seen_share:
         unit_slopes[:seen] += slopes[:seen] / seen_share + paid[:seen] * (1 / effect - 1)
     share_slopes = size * unit_slopes
-    if not items_per_order:
+    if not size_given:  # for its noise, a unit in an order of n units is 1/n of an order
+        part = np.full(len(mix), overall)
+        part[:seen] = ratio(baskets.units.T @ (base.weights / baskets.sizes), base_units, overall)
         part_slope = -(size**2) * (mix @ unit_slopes)
         share_slopes = share_slopes + part_slope * part
         pull = ratio(mix[:seen], base_units) + (1 - seen_share) * overall
@@ -128,7 +124,7 @@ def reweight(
         influence += base.regress(part_slope * moved)[1]
     share_slopes -= mix @ share_slopes
     if shares.follows.any():
-        influence += _influence_through_shares(baskets, shares, share_slopes, reference)
+        influence += _influence_through_shares(baskets, shares, share_slopes, base)
 
     return Reweighted(
         estimate=estimate,
@@ -136,8 +132,6 @@ def reweight(
         paid=paid,
         basket_effect=effect,
         weights=Weights(fit, reached / reached.sum(), misfit(reached, goal), values, influence),
-        unit_slopes=unit_slopes,
-        share_slopes=share_slopes,
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.arrays import Array
+from forecast.arrays import Array, ratio
 
 PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
 TO_CORRECT = 5  # outlets needed for a correction
@@ -24,28 +24,30 @@ def departure(shares: Array, usual: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Correction:
     slopes: Array
-    least: float
-    most: float
-    left_out: Array  # for each outlet's trial, the correction as learned without that outlet
+    least: Array
+    most: Array
+
+    @classmethod
+    def stacked(cls, corrections: list["Correction"]) -> "Correction":
+        """One with a row for each."""
+        return cls(*map(np.array, zip(*(vars(c).values() for c in corrections), strict=True)))
 
     def at(self, departures: Array) -> Array:
-        return np.clip(departures @ self.slopes, self.least, self.most)
+        return np.clip(np.vecdot(departures, self.slopes), self.least, self.most)
+
+    def per_share(self, usual: Array) -> Array:
+        return ratio(self.slopes, 2 * np.sqrt(usual))
 
 
 class Ridge:
-    """Ridge regressions on the outlets' departures, with the penalty chosen by leave-one-out.
+    """Ridge regressions of outlets' rows of features, with penalties judged by leave-one-out."""
 
-    `trials` has a second departure for each outlet, at which its correction is tried.
-    """
-
-    def __init__(self, departures: Array, trials: Array) -> None:
-        self.departures = departures
-        spectrum, self.axes = np.linalg.eigh(departures @ departures.T)
+    def __init__(self, features: Array) -> None:
+        self.features = features
+        spectrum, self.axes = np.linalg.eigh(features @ features.T)
         scale = max(spectrum.sum() / max(len(spectrum), 1), 1e-12)
         self.shrink = 1 / (np.maximum(spectrum, 0) + PENALTIES[:, None] * scale)
         self.diagonal = self.shrink @ self.axes.T**2
-        self.trials = trials @ departures.T
-        self.own_pull = self.shrink @ (self.trials @ self.axes * self.axes).T
 
     def learn(self, *parts: Array) -> Correction:
         """The parts of the error (order size, money per unit) each get their own penalty.
@@ -54,7 +56,7 @@ class Ridge:
         its leave-one-out error, and the vote for no correction starts as large as all the others.
         """
         errors = np.sum(parts, axis=0)
-        pull, tried = np.zeros((2, len(errors)))
+        pull = np.zeros(len(errors))
         for part in parts:
             pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
             missed = pulls / self.diagonal
@@ -63,22 +65,22 @@ class Ridge:
             votes[-1] *= len(votes)
             votes /= votes.sum()
             pull += votes @ pulls
-            tried += self.trials @ (votes @ pulls) - votes @ (self.own_pull * missed)
-        least, most = errors.min(initial=0), errors.max(initial=0)
-        return Correction(self.departures.T @ pull, least, most, np.clip(tried, least, most))
+        return Correction(self.features.T @ pull, errors.min(initial=0), errors.max(initial=0))
 
 
 def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
-    """A 90% half-width on the log scale, from held-out errors.
+    """A 90% half-width on the log scale, from held-out errors, outlets last.
 
     A few outlets can look alike by luck, so a narrow result is blended towards the rule of thumb.
     """
-    n = len(errors)
+    n = errors.shape[-1]
     if n < TO_MEASURE:
         return rule_of_thumb
     rank = int(np.ceil(0.9 * (n + 1)))
     if rank <= n:
-        measured = np.sort(np.abs(errors))[rank - 1]
+        measured = np.sort(np.abs(errors), axis=None)[
+            min(int(0.9 * (errors.size + 1) - 1e-9), errors.size - 1)
+        ]
     else:  # too few for a conformal rank
         from scipy.special import stdtrit  # only small chains need wait for it
 

@@ -1,5 +1,6 @@
 """The variances that make up the range of revenue per order."""
 
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -10,6 +11,8 @@ from forecast.engine.baskets import Baskets
 Z90 = NormalDist().inv_cdf(0.95)  # a 90% half-width, in standard deviations
 ENOUGH_DAYS = 20
 SOME_DAYS = 5
+MOST_VARIED = (0.5, 1.5, 0.6)  # in price, size and mix: a little over a supermarket's
+PARTY = 25  # times the usual order
 
 
 def sampling_variance(influence: Array, day: Array | None) -> float:
@@ -28,19 +31,49 @@ def _variance_of_sum(parts: Array) -> float:
     return float(parts.var(ddof=1) * len(parts)) if len(parts) > 1 else 0.0
 
 
-def count_variance(shares: Array, usual: Array, slopes: Array, answers: float) -> float:
+def count_variance(shares: Array, usual: Array, slopes: Array, answers: float) -> Array:
     """The variance of Σ share × slope, when the shares come from so many answers.
 
     Two answers' worth of the usual mix is added: three people who all say "Taco" prove little.
     """
     likely = (answers * shares + 2 * usual) / (answers + 2)
-    return float(likely @ (slopes - likely @ slopes) ** 2 / answers)
+    return np.vecdot(likely, (slopes - np.vecdot(likely, slopes)[..., None]) ** 2) / answers
 
 
-def rule_of_thumb(baskets: Baskets | None, size_given: bool) -> float:
-    """How far one place differs from another, as a 90% half-width on the log scale."""
-    if baskets is None:
-        return 0.08
-    price = np.sqrt(baskets.surplus_variance) / baskets.values.mean()
-    size = 0 if size_given else baskets.sizes.std() / baskets.sizes.mean()
-    return float(np.hypot(np.hypot(0.08, 0.6 * price), 0.3 * size))
+@dataclass(frozen=True)
+class Thumb:
+    """How far one place differs from another, in three 90% half-widths on the log scale."""
+
+    price: float  # in what is paid for the same items
+    size: float
+    mix: float
+    variation: float  # of one order's value: its standard deviation ÷ its mean
+
+    @classmethod
+    def of(cls, price: float, size: float, mix: float, variation: float) -> "Thumb":
+        """From how the source's own orders vary in each, relative to their mean."""
+        price, size, mix = np.minimum([price, size, mix], MOST_VARIED).tolist()
+        return cls(float(np.hypot(0.08, 0.6 * price)), 0.3 * size, 0.3 * mix, variation)
+
+    @classmethod
+    def unknown(cls, shares: Array, paid: Array, one_item: bool) -> "Thumb":
+        """What is not recorded is taken at its most, so that knowing less never narrows a range."""
+        price, size, mix = MOST_VARIED
+        if one_item:
+            size, mix = 0, float(np.sqrt(shares @ (paid / (shares @ paid) - 1) ** 2))
+        return cls.of(price, size, mix, 1.0)
+
+
+def rule_of_thumb(baskets: Baskets, itemised: bool) -> Thumb:
+    sizes, values = baskets.sizes, baskets.values
+    at_means = baskets.units @ baskets.paid
+    some = slice(None, None, max(len(sizes) // 20_000, 1))
+    usual = (sizes <= PARTY * np.median(sizes[some])) & (values <= PARTY * values.mean())
+    if not usual.all():  # one catering order says nothing of how places differ
+        sizes, values, at_means = sizes[usual], values[usual], at_means[usual]
+    mean = max(float(values.mean()), 1e-9)
+    variation = float(values.std()) / mean
+    if not itemised:
+        return Thumb(float(np.hypot(0.08, 0.6 * variation)), 0, 0, variation)
+    mix = (at_means - sizes * at_means.sum() / sizes.sum()).std() / mean
+    return Thumb.of((values - at_means).std() / mean, sizes.std() / sizes.mean(), mix, variation)

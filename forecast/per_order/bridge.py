@@ -5,54 +5,56 @@ import pandas as pd
 
 from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Reweighted
-from forecast.source.source import Source
-from forecast.target.catalogue import Catalogue
+from forecast.per_order.estimate import PerOrder
+from forecast.per_order.evidence import Evidence
+from forecast.settings import value_of
 from forecast.target.splits import Split
+from forecast.target.target import Target
+
+WHERE_THEY_APPLY = ("exchange rate", "recent trade", "pilot")  # steps left out when they are 0
 
 
-def bridge(source: Source, result: Reweighted, shares: Array, estimate: float) -> dict[str, float]:
+def bridge(target: Target, evidence: Evidence, order: PerOrder) -> dict[str, float]:
     """Each step changes one thing and keeps those before it, so the steps add up exactly."""
-    seen, size = len(source.items.names), result.items_per_order
-    seen_mix = ratio(shares[:seen], shares[:seen].sum(), source.items.shares)
+    source, seen, size = target.source, target.items.seen, order.items_per_order
+    rate, usual = value_of(target.city.plan, "exchange_rate"), source.items.shares
+    logged = source.items.logged * rate
+    seen_mix = ratio(order.shares[:seen], order.shares[:seen].sum(), usual)
     levels = {
-        "order size": size * source.revenue_per_order / source.items_per_order,
-        "mix": size * seen_mix @ source.items.logged * result.basket_effect,
-        "price": size * seen_mix @ result.paid[:seen],
-        "new items": result.estimate,
-        "correction": estimate,
+        "exchange rate": source.revenue_per_order * rate,
+        "recent trade": source.recent_size * usual @ logged,
+        "order size": size * usual @ logged,
+        "mix": size * seen_mix @ logged * order.reweighted.basket_effect,
+        "price": size * seen_mix @ order.paid[:seen],
+        "new items": order.value,
+        "correction": order.value * evidence.correction,
+        "pilot": order.value * evidence.correction * order.level,
     }
     steps = np.diff([source.revenue_per_order, *levels.values()])
     return {
         name: float(step) * (abs(step) > 1e-9) + 0.0
         for name, step in zip(levels, steps, strict=True)
+        if abs(step) > 1e-9 or name not in WHERE_THEY_APPLY
     }
 
 
-def item_table(source: Source, items: Catalogue, result: Reweighted, shares: Array) -> pd.DataFrame:
+def item_table(target: Target, order: PerOrder) -> pd.DataFrame:
     """Items that either city sells, those that bring the target most first."""
-
-    def padded(values: Array, unseen: float = 0) -> Array:
-        return np.append(values, np.full(len(shares) - items.seen, unseen))
-
+    items, own, weights = target.items, target.source.items, order.reweighted.weights
+    shares = order.shares[: items.seen]
     table = pd.DataFrame(
         {
             "item": items.items,
-            "source_share": padded(source.items.shares),
-            "reweighted_share": padded(
-                result.weights.reached * shares[: items.seen].sum()
-                if result.weights
-                else shares[: items.seen]
-            ),
-            "share": shares,
-            "weight": padded(shares[: items.seen] / source.items.shares, np.nan),
-            "source_price": padded(source.price, np.nan),
+            "source_share": items.padded(own.shares),
+            "reweighted_share": items.padded(weights.reached * shares.sum() if weights else shares),
+            "share": order.shares,
+            "weight": items.padded(shares / own.shares, np.nan),
+            "source_price": items.source_price,
             "price": items.price,
-            "paid": result.paid,
+            "paid": order.paid,
             "cost": items.cost,
-            "source_revenue": padded(
-                source.items_per_order * source.items.shares * source.items.logged
-            ),
-            "revenue": result.items_per_order * shares * result.paid,
+            "source_revenue": items.padded(target.source.recent_size * own.shares * own.logged),
+            "revenue": order.items_per_order * order.shares * order.paid,
         }
     )
     table = table[(table["source_share"] > 0) | (table["share"] > 0)]
@@ -68,12 +70,14 @@ def split_table(splits: list[Split]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["by", "name", "source_share", "share"])
 
 
-def order_values(source: Source, result: Reweighted) -> pd.DataFrame | None:
+def order_values(target: Target, result: Reweighted) -> pd.DataFrame | None:
     """Shares of orders in bands of value. The last band has no upper end."""
-    if not source.orders or not result.weights:
+    if not (orders := target.source.orders) or not result.weights:
         return None
-    before = source.orders.logged.values
-    rough = max(np.quantile(before, 0.98), 2 * result.estimate) / 16
+    before = orders.baskets.values * value_of(target.city.plan, "exchange_rate")
+    rough = (
+        max(np.quantile(before[:: max(len(before) // 50_000, 1)], 0.98), 2 * result.estimate) / 16
+    )
     power = 10 ** np.floor(np.log10(rough))
     width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
     bands = int(16 * rough / width) + 1

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from forecast.arrays import Array, compact, ratio
+from forecast.arrays import Array, compact, ratio, stable_order
+from forecast.engine.order_value import order_parts, sample
 from forecast.model import DAY, Labels, Log, as_date
 
 LONG = 28  # trading days, from which halves are weeks
@@ -21,25 +23,26 @@ class Sums:
     names: tuple[str, ...]
     unit: str
     halves: str
-    column: Array  # of each of the log's items
+    column: dict[str, int]  # of each of the log's items
     units: Array
     net: Array
     gross: Array
-    parts: Array  # of orders: a unit in an order of n units is 1/n of an order
+    orders: Array  # half × outlet
+    parts: Array  # of an order, that one unit of each item makes; learned from half 0
+    values: Array  # of the orders
+    cell: Array  # of the orders: half × outlets + outlet
 
     @cached_property
     def whole(self) -> tuple[Array, ...]:
-        return tuple(
-            values.sum(axis=0) for values in (self.units, self.net, self.gross, self.parts)
-        )
+        return tuple(v.sum(axis=0) for v in (self.units, self.net, self.gross, self.orders))
 
-    @cached_property
-    def orders(self) -> Array:
-        return self.parts.sum(axis=2)
-
-    @cached_property
-    def takings(self) -> Array:
-        return self.net.sum(axis=2)
+    def pilots(self, outlets: Array, orders: int, trials: int, rng: np.random.Generator) -> Array:
+        """Trials × outlets: the mean value of so many orders, drawn from half 0."""
+        by_cell = stable_order(self.cell)
+        count = self.orders[0].astype(int)
+        first = (np.cumsum(count) - count)[outlets, None]
+        drawn = rng.integers(count[outlets, None], size=(trials, len(outlets), min(orders, 2000)))
+        return self.values[by_cell[first + drawn]].mean(axis=2)
 
 
 def sums_by_half(log: Log) -> Sums:
@@ -49,16 +52,36 @@ def sums_by_half(log: Log) -> Sums:
     if items > (most := max(MOST_CELLS // count, 100)):
         rank = np.argsort(np.argsort(-np.bincount(log.item, log.units), kind="stable"))
         column, items = np.minimum(rank, most - 1), most
-    cell = log.on_lines((half * np.int64(count) + groups.codes) * items)
-    cell += log.item if items == len(log.items) else column[log.item]
-
-    def add(values: Array) -> Array:
-        return np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
-
-    parts = log.on_lines(ratio(np.ones(1), log.sizes))
-    parts *= log.units
+    of_ticket, is_order = half * np.int64(count) + groups.codes, log.sizes > 0
+    item = log.item if items == len(log.items) else column[log.item].astype(np.int32)
+    cell = log.on_lines(of_ticket * items)
+    cell += item
+    units, net, gross = (
+        np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
+        for values in (log.units, log.net, log.gross)
+    )
+    baskets = sparse.csr_array((log.units, item, log.starts.astype(item.dtype)), (len(half), items))
+    given = sample(np.flatnonzero(is_order & (half == 0)))
+    # Prices only sort the items into bands. A median over outlets is no one outlet's own.
+    each = np.ma.masked_equal(ratio(gross[0], units[0]), 0)
+    parts = (
+        order_parts(baskets[given], np.ma.median(each, axis=0).filled(0))
+        if len(given)
+        else np.ones(items)
+    )
+    orders = np.bincount(of_ticket, is_order, 2 * count).reshape(2, count)
     return Sums(
-        groups.names, unit, halves, column, *map(add, (log.units, log.net, log.gross, parts))
+        groups.names,
+        unit,
+        halves,
+        dict(zip(log.items, column.tolist(), strict=True)),
+        units,
+        net,
+        gross,
+        orders,
+        parts,
+        log.values[is_order],
+        of_ticket[is_order],
     )
 
 

@@ -1,86 +1,58 @@
-"""An estimate's variance: chance in the log, the user's own counts, and the new place itself."""
+"""The parts of the range of revenue per order, each as a factor with its 90% range."""
 
 import numpy as np
 
-from forecast.arrays import ratio
 from forecast.engine.reweighting import Reweighted
-from forecast.engine.variances import count_variance, sampling_variance
-from forecast.names import key
-from forecast.per_order.correction import Learned
-from forecast.target.mix import pilot_address
+from forecast.engine.variances import Z90, sampling_variance
+from forecast.model import Setting
+from forecast.per_order.estimate import PerOrder
+from forecast.per_order.evidence import Evidence
 from forecast.target.target import Target
 
-
-def allowance(case: Target, learned: Learned | None) -> tuple[float, str]:
-    """For one place differing from another: a 90% half-width of the log, and where it is from."""
-    if stated := case.target.plan.get("allowance"):
-        return float(np.log1p(stated.value)), "plan"
-    if learned:
-        return learned.allowance, learned.allowance_from
-    return case.source.rule_of_thumb(size_given=bool(case.size)), "rule of thumb"
+UNSEEN = 0.35  # the half-width that a mix of wholly unseen dishes adds
 
 
-def standard_error(case: Target, result: Reweighted) -> float:
-    source, items = case.source, case.items
-    if not source.orders or not result.weights:  # a table's proportions are exact, not drawn
+def components(
+    target: Target, evidence: Evidence, order: PerOrder, error: float, allowance: float
+) -> dict[str, Setting]:
+    """`error` is the standard error, relative to the estimate."""
+    items, result = target.items, order.reweighted
+    from_source = 1 - evidence.weight if evidence.knowledge.pilot else 1
+    sales = order.shares * order.paid / (order.shares @ order.paid)
+    thin = np.sqrt(_thin_variance(target, order)) / result.estimate
+    half_widths = {
+        "sampling": Z90 * max(error, thin) * from_source,
+        "answers": Z90 * np.sqrt(evidence.noise),
+        "place": allowance,
+        "unseen": UNSEEN
+        * max(sales[items.seen :].sum(), order.shares[items.seen :].sum())
+        * from_source,
+    }
+    readings = {
+        "substitution": order.substitution,
+        "price_reading": (float(sales @ items.otherwise) ** from_source,),
+    }
+    return {name: Setting(1, np.exp(-half), np.exp(half)) for name, half in half_widths.items()} | {
+        name: Setting(1, min(1, *ends), max(1, *ends)) for name, ends in readings.items() if ends
+    }
+
+
+def standard_error(target: Target, result: Reweighted) -> float:
+    """The log's sampling noise, relative to the estimate."""
+    orders, items = target.source.orders, target.items
+    if not orders or not result.weights:  # a table's proportions are exact, not drawn
         return 0.0
-    baskets = source.orders.baskets
-    scale = (
-        result.weights.fit.reached[: items.seen]
-        * items.repricing.factor[: items.seen]
-        / baskets.sold
-    )
-    refunds = baskets.refund_squares @ scale**2
-    return float(np.sqrt(sampling_variance(result.weights.influence, source.orders.days) + refunds))
+    scale = result.weights.fit.reached[: items.seen] * items.repricing.factor[: items.seen]
+    refunds = orders.baskets.refund_squares @ (scale / orders.baskets.sold) ** 2
+    variance = sampling_variance(result.weights.influence, orders.days) + refunds
+    return float(np.sqrt(variance) / result.estimate)
 
 
-def thin_variance(case: Target, result: Reweighted) -> float:
+def _thin_variance(target: Target, order: PerOrder) -> float:
     """An item sold once has no spread of its own, so a standard error misses its variance."""
-    if not case.source.orders:
+    if not target.source.orders:
         return 0.0
-    baskets, seen, shares = case.source.orders.baskets, case.items.seen, case.shares.values
+    baskets, seen = target.source.orders.baskets, target.items.seen
     spread = baskets.surplus_variance * len(baskets) / (baskets.sold @ baskets.paid**2)
-    sales = result.items_per_order * shares[:seen] * result.paid[:seen]
+    sales = order.items_per_order * order.shares[:seen] * order.paid[:seen]
     return float(spread * (sales**2 / np.maximum(baskets.sold, 1))[baskets.sold < 5].sum())
-
-
-def input_variance(case: Target, result: Reweighted) -> float:
-    source, target, items, mix = case.source, case.target, case.items, case.mix
-    shares, slopes = mix.shares.values, result.share_slopes
-    usual = np.append(source.items.shares, np.zeros(len(shares) - items.seen))
-    mix_from_pilot = mix.address == pilot_address(target)
-    variance = 0.0
-    if mix.by_item and mix.by_item.answers and not mix_from_pilot:
-        variance += count_variance(shares, usual, slopes, mix.by_item.answers)
-    if (counted := mix.by_category) and counted.answers:
-        within = shares + 1e-9 * usual
-        of_group = ratio(
-            np.bincount(mix.category, within * slopes), np.bincount(mix.category, within)
-        )
-        variance += count_variance(
-            counted.shares, np.bincount(mix.category, usual), of_group, counted.answers
-        )
-    for split in case.splits:
-        if not split.stated.answers or not result.weights:
-            continue
-        codes, groups = split.groups.codes, len(split.names)
-        means = ratio(
-            np.bincount(codes, result.weights.order_values, groups),
-            np.bincount(codes, minlength=groups),
-        )
-        variance += count_variance(split.stated.shares, split.usual, means, split.stated.answers)
-
-    if pilot := target.log:  # its units come in orders, so the orders are the answers
-        per_unit = mix_from_pilot * slopes * pilot.orders / pilot.items_sold
-        per_unit = per_unit + (case.size_from == "pilot") * (shares @ result.unit_slopes)
-        own = np.array(
-            [
-                per_unit[i] if (i := items.index.get(key(n))) is not None else per_unit @ shares
-                for n in pilot.items
-            ]
-        )
-        orders = np.add.reduceat(own[pilot.item] * pilot.units, pilot.starts[:-1])[pilot.sizes > 0]
-        baskets = source.orders and source.orders.baskets
-        like_source = np.var(baskets.units @ per_unit[: items.seen]) if baskets else 0
-        variance += (len(orders) * orders.var() + 2 * like_source) / (len(orders) + 1) / len(orders)
-    return variance

@@ -9,6 +9,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Reweighted
 from forecast.model import InputError, Setting
 from forecast.names import did_you_mean, listed, squash
+from forecast.per_order.forecast import OrderForecast
 from forecast.source.source import Source
 from forecast.target.price_response import price_response
 from forecast.target.target import Target
@@ -20,7 +21,8 @@ class Basis:
 
     revenue_per_order: float
     items_per_order: float
-    components: dict[str, float]  # of its variance, as standard deviations of the log
+    components: dict[str, Setting]  # factors on it, with their 90% ranges
+    days: float  # that the source trades in a month
     size_would_help: bool  # items per order is not given, and varies between orders
     demand: Callable[[Array], tuple[Array, Array]]  # elasticity → factors on an order, and orders
     known_food: float  # what the items with a cost on the menu cost, as a share
@@ -28,21 +30,32 @@ class Basis:
     commissioned: dict[str, float]  # by the setting that applies
 
 
-def basis(case: Target, result: Reweighted, estimate: float, components: dict[str, float]) -> Basis:
-    plan, shares, cost = case.target.plan, case.shares.values, case.items.cost
-    sales, uncosted = shares * result.paid, np.isnan(cost) & (shares > 0)
-    thumb = case.source.rule_of_thumb
+def basis(target: Target, found: OrderForecast) -> Basis:
+    plan, order, items = target.city.plan, found.order, target.items
+    # A portion costs the same whatever it is sold for, so food goes by the source's prices.
+    at_source, uncosted = (
+        order.shares * order.paid / items.price_ratio,
+        np.isnan(items.cost) & (order.shares > 0),
+    )
+    sales = order.shares @ order.paid * (order.level if target.source.items.itemised else 1)
+    days = target.source.orders and target.source.orders.days
+    open_days = 30.0
+    if isinstance(days, np.ndarray) and np.ptp(days) >= 27:
+        open_days = len(np.unique(days % 7)) / 7 * 365.25 / 12
     return Basis(
-        revenue_per_order=estimate,
-        items_per_order=result.items_per_order,
-        components=components,
-        size_would_help=not case.size and thumb(size_given=False) > 1.01 * thumb(size_given=True),
+        revenue_per_order=found.value,
+        items_per_order=order.items_per_order,
+        components=found.components,
+        days=open_days,
+        size_would_help=not target.size
+        and not target.pilot
+        and target.source.rule_of_thumb.size > 0.01,
         demand=_demand(
-            case.mix.shares.values, case.price_ratio, result.paid, plan.get("elasticity")
+            order.before_response, items.price_ratio, order.paid, plan.get("elasticity")
         ),
-        known_food=float(shares @ np.nan_to_num(cost) / sales.sum()),
-        uncosted=float(sales[uncosted].sum() / sales.sum()) if uncosted.any() else None,
-        commissioned=_commissioned(case.source, plan, result),
+        known_food=float(order.shares @ np.nan_to_num(items.cost) / sales),
+        uncosted=float(at_source[uncosted].sum() / sales) if uncosted.any() else None,
+        commissioned=_commissioned(target.source, plan, order.reweighted),
     )
 
 

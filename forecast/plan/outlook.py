@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.engine.variances import Z90
 from forecast.model import Figure, Setting
 from forecast.plan.basis import Basis
 from forecast.plan.draws import draw
@@ -30,6 +29,9 @@ LABELS = {
     "sampling": "Chance in the log",
     "answers": "Few survey answers or pilot orders",
     "place": "One place differing from another",
+    "unseen": "Dishes that the source never sold",
+    "substitution": "What is bought instead",
+    "price_reading": "Whether a price has changed",
 }
 
 
@@ -39,6 +41,7 @@ class Outlook:
 
     revenue_per_order: Figure
     orders_per_day: float | None  # the user's, after any reaction to prices
+    days_per_month: float
     monthly_revenue: Figure | None
     first_year_revenue: Figure | None
     monthly_profit: Figure | None
@@ -60,8 +63,9 @@ def outlook(basis: Basis, plan: dict[str, Setting], seed: int) -> Outlook:
         basis.items_per_order
     )
     inputs["prices"] = Setting.certain(1)
-    for name, deviation in basis.components.items():
-        inputs[name] = Setting(1, np.exp(-Z90 * deviation), np.exp(Z90 * deviation))
+    inputs |= basis.components | {
+        "days_per_month": plan.get("days_per_month") or Setting.certain(basis.days)
+    }
     central = {name: np.full((1, 1), given.value) for name, given in inputs.items()}
     drawn = {
         name: np.clip(
@@ -83,6 +87,7 @@ def outlook(basis: Basis, plan: dict[str, Setting], seed: int) -> Outlook:
     return Outlook(
         revenue_per_order=_figure(middle.order.revenue, draws.order.revenue),
         orders_per_day=None if middle.orders_per_day is None else middle.orders_per_day.item(),
+        days_per_month=inputs["days_per_month"].value,
         monthly_revenue=figure(lambda p: p.monthly_revenue),
         first_year_revenue=figure(lambda p: None if p.revenue is None else p.revenue.sum(axis=1)),
         monthly_profit=figure(lambda p: p.monthly_profit),

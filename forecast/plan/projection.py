@@ -7,6 +7,7 @@ import numpy as np
 
 from forecast.arrays import Array
 from forecast.plan.basis import Basis
+from forecast.target.price_response import price_response
 
 HORIZON = 120  # months; a payback later than this counts as none
 Inputs = Mapping[str, Array]
@@ -62,6 +63,7 @@ def project(basis: Basis, at: Inputs, months: int) -> Projection:
 
 def _order(basis: Basis, at: Inputs) -> Order:
     mix_effect, demand = basis.demand(at["elasticity"])
+    demand = demand * price_response(np.ones(1), at["prices"][..., None], at["elasticity"]).orders
     scale = at["items_per_order"] / basis.items_per_order * at["prices"]
     revenue = basis.revenue_per_order * scale * mix_effect
     for component in basis.components:
@@ -69,7 +71,7 @@ def _order(basis: Basis, at: Inputs) -> Order:
     commission = np.asarray(sum(at[name] * share for name, share in basis.commissioned.items()))
     if "food_cost" not in at and basis.uncosted is not None:
         return Order(revenue, demand, commission, None)
-    food = basis.known_food / at["prices"] + (basis.uncosted or 0) * at.get("food_cost", 0)
+    food = (basis.known_food + (basis.uncosted or 0) * at.get("food_cost", 0)) / at["prices"]
     return Order(revenue, demand, commission, 1 - food - commission)
 
 

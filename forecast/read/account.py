@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from forecast.model import LEFT_OUT, Account, InputError, Reading, as_date
-from forecast.read.cells.numbers import any_numbers, currencies, currency_of, same_currency
+from forecast.names import same_currency
+from forecast.read.cells.numbers import any_numbers, currencies, currency_of
 from forecast.read.cells.table import Format, Table
 from forecast.read.orders.lines import Sales
 from forecast.read.roles import DISCOUNTS, FIGURES, MEASURES, MONEY

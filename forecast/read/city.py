@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ from forecast.read.tables.menus import (
     read_aliases,
     read_menu,
     read_mixes,
+    read_replaces,
 )
 from forecast.read.tables.plan import read_plan
 
@@ -83,6 +85,9 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         overrides=tuple(overrides.pairs()),
         columns_file=at.home,
         example=at.example,
+        replaces=reader.replaces,
+        identity=at.identity,
+        with_aliases=partial(read_city, at, overrides),
     )
 
 
@@ -116,6 +121,7 @@ class _Reader:
     own: _Tables = field(default_factory=_Tables)
     common: _Tables = field(default_factory=_Tables)  # to every city in the data folder
     mixes: list[Mix] = field(default_factory=list)
+    replaces: dict[str, tuple[str, str]] = field(default_factory=dict)
     reads: list[Read] = field(default_factory=list)
 
     def menu(self) -> dict[str, MenuItem]:
@@ -229,7 +235,9 @@ class _Reader:
             if by == "item":
                 table, menu = read_menu(table, self.aliases)
                 (self.common if self._is_common(layout) else self.own).menu += menu
-            table, mixes = read_mixes(table, by, self.aliases)
+                self.replaces |= read_replaces(table, self.aliases)
+            prefilled = all(map(layout.has, ("share", "ratio", "new_share")))
+            table, mixes = read_mixes(table, by, self.aliases, prefilled)
             if mixes:
                 table = check_totals(table, totals, np.zeros(len(table)), np.ones(len(table), bool))
             self.mixes += [] if self._is_common(layout) else mixes

@@ -32,6 +32,11 @@ class Location:
     home: Path | None = None  # where a saved table of columns belongs
     example: bool = False
 
+    @property
+    def identity(self) -> object:
+        own = (*(file.resolve() for file in self.files), *map(id, self.frames.values()))
+        return frozenset(own) or self.name
+
     def address(self, file: Path) -> str:
         return f"{EXAMPLE}{file.relative_to(examples()).as_posix()}" if self.example else str(file)
 

@@ -106,6 +106,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "count": ("counts?|answers|responses|respondents|votes|orders|n",),
     "ratio": ("ratio|multiplier|factor",),
     "new_share": ("newshare",),
+    "replaces": ("replaces?|replacing|replacedby|insteadof|substitutes?",),
     "city": ("city(name)?|town",),
     "setting": ("settings?|parameter|assumption|key|input|name",),
     "value": ("value|estimate|base",),

@@ -6,10 +6,10 @@ from math import isfinite
 from typing import Any
 
 from forecast.model import City
-from forecast.per_order.held_out import METHODS, Backtest
+from forecast.per_order.ladder import METHODS
 from forecast.report.pages.sentences import all_notes, trust, volume
 from forecast.report.pages.track_record import verdict
-from forecast.results import CityForecast, Forecast
+from forecast.results import Backtest, CityForecast, Forecast
 from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
 Json = dict[str, Any]

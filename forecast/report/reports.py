@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from forecast.model import REPORT_MARK, InputError
-from forecast.per_order.held_out import Backtest
 from forecast.report import saving
 from forecast.report.pages import per_order, plan, track_record
 from forecast.report.pages.blocks import Page
@@ -12,7 +11,7 @@ from forecast.report.pages.per_order import page_by_city
 from forecast.report.pages.summary import summary
 from forecast.report.pages.variance import variance_pages
 from forecast.report.xlsx.workbook import Book
-from forecast.results import Forecast
+from forecast.results import Backtest, Forecast
 from forecast.textbook.variance import VarianceExperiment
 
 KEPT = (

@@ -1,6 +1,7 @@
 """Everything that a target may sell, and at what price."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,67 +9,148 @@ from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Prices
 from forecast.model import City, Entry, InputError, MenuItem, Mix, Note
 from forecast.names import did_you_mean, key, listed, nearest
+from forecast.settings import value_of
+from forecast.source.list_prices import same, tax_in_menu
 from forecast.source.source import Source
 
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """The source's items, then the unseen ones."""
+    """The source's items, then the unseen ones. Money is the target's."""
 
     items: list[str]
     index: dict[str, int]  # by key
     seen: int
     categories: list[str]
-    price: Array  # on the target's menu; NaN if it has none
-    before_tax: Array
+    price: Array  # as the target's menu would show it; NaN if it has none
+    decided: Array  # the target set that price, and did not just inherit it
+    source_price: Array  # the same price today in the source; NaN if unseen
+    with_tax: Array  # price ÷ price before tax
     cost: Array  # NaN if unknown
     repricing: Prices
+    otherwise: Array  # a factor on what is paid, if doubtful prices are read the other way
+    notes: tuple[Note, ...]
+
+    @property
+    def price_ratio(self) -> Array:
+        change = ratio(self.price, self.source_price, 1)
+        return np.where(change > 0, change, 1)
+
+    def padded(self, of_seen: Array, unseen: float = 0) -> Array:
+        return np.append(of_seen, np.full(len(self.items) - self.seen, unseen))
+
+    def alike(self, item: int, units: Array) -> Array:
+        """Weights on the items sold that are like this one: its category, else its price."""
+        price, own = np.log(np.maximum(np.nan_to_num(self.price), 1e-9)), key(self.categories[item])
+        others = units * (np.arange(len(units)) != item)
+        if own and (mates := others * (self.category_keys == own)).any():
+            return mates
+        distance = np.where(others > 0, (price - price[item]) ** 2, np.inf)
+        return others * np.exp((distance.min() - distance) / 0.08) if others.any() else others
+
+    @cached_property
+    def category_keys(self) -> Array:
+        return np.array([key(category) for category in self.categories])
 
 
-def catalogue(source: Source, target: City, mixes: list[Mix]) -> Catalogue:
-    seen = len(source.items.names)
+def catalogue(source: Source, target: City, pilot: Source | None) -> Catalogue:
+    seen, rate = len(source.items.names), value_of(target.plan, "exchange_rate")
     index = {key(name): number for number, name in enumerate(source.items.names)}
-    menus = [target.menu, source.city.menu, _pilot_menu(target)]
-    named: list[Entry | MenuItem] = [e for m in mixes if m.by == "item" for e in m.entries.values()]
-    named += [*target.menu.values(), *source.city.menu.values()]
+    piloted = _pilot_menu(pilot) if pilot and source.items.itemised else {}
+    named: list[Entry | MenuItem] = [
+        e for m in target.mixes if m.by == "item" for e in m.entries.values()
+    ]
+    named += [*target.menu.values(), *source.city.menu.values(), *piloted.values()]
     new = {key(thing.name): thing.name for thing in reversed(named) if key(thing.name) not in index}
     items = [*source.items.names, *(new[name] for name in sorted(new))]
-    index = {key(name): number for number, name in enumerate(items)}
+    index |= {name: number for number, name in enumerate(sorted(new), seen)}
 
-    price = np.append(source.price_today, np.full(len(new), np.nan))
-    is_paid, cost = np.zeros(len(items), bool), np.full(len(items), np.nan)
+    price, cost = np.full((2, len(items)), np.nan)
+    is_paid, decided = np.zeros((2, len(items)), bool)
     categories = [*source.items.categories, *[""] * len(new)]
-    for menu in reversed(menus):
+    for menu, to_target in (
+        (source.retired, rate),
+        (piloted, 1),
+        (source.city.menu, rate),
+        (target.menu, 1),
+    ):
         for name, item in menu.items():
             if (i := index.get(name)) is None:
                 continue
-            if item.price is not None and (i >= seen or menu is target.menu):
-                price[i], is_paid[i] = item.price, item.paid
             if i >= seen or menu is target.menu:
                 categories[i] = item.category or categories[i]
-            cost[i] = cost[i] if item.cost is None else item.cost
+                if item.price is not None:
+                    price[i], is_paid[i], decided[i] = (
+                        item.price * to_target,
+                        item.paid,
+                        menu is target.menu,
+                    )
+            cost[i] = cost[i] if item.cost is None else item.cost * to_target
 
+    own_tax, with_tax, notes = _tax(source, target, np.where(is_paid, np.nan, price)[:seen] / rate)
+    taxed = with_tax / source.with_tax * rate  # from the source's menu to one like the target's
+    prices, today = source.prices.times(taxed), source.price_today * taxed
+    listed_price = np.where(decided[:seen], price[:seen], today)
     # Where a price is already an average of what was paid, no discount comes off it again.
-    basis = np.zeros(len(items))
-    basis[:seen] = np.where(is_paid[:seen], source.items.paid, source.price)
-    known = np.nan_to_num(price)
-    factor = ratio(known, np.maximum(basis, 0), known == 0)
-    flat = np.where(basis > 0, 0, known * np.where(is_paid, 1, source.realisation))
-    usual_tax = source.items.shares @ source.with_tax
-    with_tax = np.where(is_paid, 1, np.append(source.with_tax, np.full(len(new), usual_tax)))
+    behind = np.where(decided[:seen], prices.behind(listed_price), prices.usual)
+    behind = np.where(is_paid[:seen], source.items.paid * rate, behind)
+    usual_tax = own_tax or float(source.items.shares @ with_tax)
+    with_tax = np.where(is_paid, 1, np.append(with_tax, np.full(len(new), usual_tax)))
+
+    price[:seen] = listed_price
+    price *= 1 + value_of(target.plan, "price_change")
+    basis, known = np.append(behind, np.zeros(len(new))), np.nan_to_num(price)
+    factor = ratio(known * rate, np.maximum(basis, 0), known == 0)
+    kept = source.realisation * float(source.items.shares @ source.with_tax)
+    flat = np.where(basis > 0, 0, known / with_tax * np.where(is_paid, 1, kept))
+    # Where the log has several prices, which of them a listed one replaces is a guess.
+    other = prices.other_than(behind)
+    guessed = (prices.unclear & ~same(listed_price, behind)) | (
+        ~prices.unclear & same(behind, prices.lowest)
+    )
+    otherwise = np.where(np.isnan(source.items.list_price), source.items.otherwise, 1)
+    otherwise = np.where(
+        decided[:seen], np.where(guessed & ~is_paid[:seen], ratio(behind, other, 1), 1), otherwise
+    )
     return Catalogue(
-        items, index, seen, categories, price, known / with_tax, cost, Prices(factor, flat)
+        items,
+        index,
+        seen,
+        categories,
+        price,
+        decided | ("price_change" in target.plan),
+        np.append(np.where(today == prices.usual, behind, today), np.full(len(new), np.nan)),
+        with_tax,
+        cost,
+        Prices(factor, flat),
+        np.append(otherwise, np.ones(len(new))),
+        notes,
     )
 
 
-def _pilot_menu(target: City) -> dict[str, MenuItem]:
+def _tax(
+    source: Source, target: City, listed_price: Array
+) -> tuple[float, Array, tuple[Note, ...]]:
+    """The stated factor of tax, if any; each item's on the target's menu; and what was inferred."""
+    if stated := target.plan.get("sales_tax"):
+        return 1 + stated.value, np.full(len(listed_price), 1 + stated.value), ()
+    inferred = tax_in_menu(source.prices, listed_price, source.items.tax_rates)
+    if inferred is None or (source.with_tax != 1).any():
+        return 0, source.with_tax, ()
+    text = (
+        f"{target.title}'s prices are {source.name}'s plus its tax, so they were taken to include "
+        "tax. If they are a rise, set sales_tax to 0 in the plan."
+    )
+    return 0, inferred, (Note(text, warning=True),)
+
+
+def _pilot_menu(pilot: Source) -> dict[str, MenuItem]:
     """What the pilot's customers paid. It prices only items that nothing else does."""
-    if (log := target.log) is None:
-        return {}
-    paid = ratio(np.bincount(log.item, log.net), np.bincount(log.item, log.units))
+    items = pilot.items
     return {
-        key(name): MenuItem(name, target.name, max(price, 0), category, paid=True)
-        for name, price, category in zip(log.items, paid, log.categories, strict=True)
+        key(name): MenuItem(name, pilot.name, max(paid, 0), category, paid=True)
+        for name, paid, category in zip(items.names, items.paid, items.categories, strict=True)
+        if items.itemised
     }
 
 

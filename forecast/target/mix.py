@@ -7,8 +7,8 @@ import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Shares
-from forecast.model import City, Entry, InputError, Mix, Note
-from forecast.names import did_you_mean, key, listed
+from forecast.model import InputError, Mix, Note
+from forecast.names import did_you_mean, listed
 from forecast.target.catalogue import Catalogue
 
 AGREE = 0.01  # two statements of one share may differ by this much
@@ -24,23 +24,6 @@ class Stated:
     address: str
     answers: float = 0  # how many, if they were counted
     rescaled: float = 1  # what the ratios added up to
-
-
-def statements(target: City) -> list[Mix]:
-    """The target's mixes. A pilot's counts stand in where no table gives the items' shares."""
-    mixes = [
-        replace(mix, measure="ratio") if not any(e.value for e in mix.entries.values()) else mix
-        for mix in target.mixes
-    ]
-    if target.log and not any(mix.by in ("item", "category") for mix in mixes):
-        counts = zip(target.log.items, np.bincount(target.log.item, target.log.units), strict=True)
-        entries = {key(name): Entry(name, units, pilot_address(target)) for name, units in counts}
-        mixes.append(Mix(pilot_address(target), "item", "count", entries))
-    return mixes
-
-
-def pilot_address(target: City) -> str:
-    return f"{target.title}'s own log"
 
 
 def state(mixes: list[Mix], index: Mapping[str, int], names: list[str], usual: Array) -> Stated:
@@ -151,6 +134,20 @@ class TargetMix:
     by_item: Stated | None
     by_category: Stated | None
     category: Array  # each item's
+    touched: Array  # the items whose shares were stated, apart from a whole mix
+
+    @property
+    def answers(self) -> float:
+        return max(stated.answers for stated in (self.by_item, self.by_category) if stated)
+
+    def by_answer(self, slopes: Array, usual: Array) -> Array:
+        """Where the answers name categories, an item has its category's mean slope."""
+        if self.by_item and self.by_item.answers:
+            return slopes
+        within = self.shares.values + usual
+        return ratio(
+            np.bincount(self.category, within * slopes), np.bincount(self.category, within)
+        )[self.category]
 
     @property
     def address(self) -> str:
@@ -164,10 +161,17 @@ def target_mix(mixes: list[Mix], items: Catalogue, usual: Array) -> TargetMix:
     shares = by_item.shares if by_item else usual
     fixed = by_item.fixed if by_item else np.zeros(len(usual), bool)
     follows = by_item.relative if by_item else ~fixed
-    keys, first, category = np.unique([key(c) for c in items.categories], True, True)
+    keys, first, category = np.unique(items.category_keys, True, True)
+    changes = [mix for mix in mixes if not mix.is_whole]
+    touched = np.isin(list(items.index), [n for m in changes if m.by == "item" for n in m.entries])
+    touched |= np.isin(keys, [n for m in changes if m.by == "category" for n in m.entries])[
+        category
+    ]
     if not of_categories:
         free = ~fixed if shares[~fixed].any() else fixed
-        return TargetMix(Shares(shares, follows, free, category * 0), by_item, None, category)
+        return TargetMix(
+            Shares(shares, follows, free, category * 0), by_item, None, category, touched
+        )
 
     if not any(keys):
         raise InputError(
@@ -202,4 +206,4 @@ def target_mix(mixes: list[Mix], items: Catalogue, usual: Array) -> TargetMix:
     leaning = by_category.relative.all()
     free = ~by_category.fixed[category] if leaning and not by_category.fixed.all() else ~fixed
     moving = Shares(shares / shares.sum(), follows, free, group * (not leaning))
-    return TargetMix(moving, by_item, by_category, category)
+    return TargetMix(moving, by_item, by_category, category, touched)

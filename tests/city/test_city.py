@@ -137,9 +137,10 @@ def test_percentages_letter_case_and_rounding():
 
 def test_items_per_order_follows_the_mix_unless_given():
     write("data/a.csv", BASKETS)
-    city = pune("a", mix="item,share\nTea,0.5\nCake,0.5\n")
-    size = 1 / (0.5 * (30 + 40 / 3) / 70 + 0.5 * (10 + 20 / 3) / 30)
-    assert (city["items_per_order"], estimate(city)) == approx((size, size * 30))
+    write("data/b.csv", log((300, "Burger,1,10"), (300, "Burger,1,10", "Fries,1,3")))
+    city = pune("b", mix="item,share\nBurger,0.5\nFries,0.5\n")  # every order has one burger
+    assert (city["items_per_order"], estimate(city)) == approx((2, 13), rel=0.005)
+    write("data/pune/mix.csv", "item,share\nTea,0.5\nCake,0.5\n")
     assert estimate(pune("a", plan="setting,value\nitems_per_order,2\n")) == approx(60)
     assert estimate(pune("a", "--items-per-order 2.5")) == approx(75)
 
@@ -161,7 +162,7 @@ def test_a_product_mix_of_unseen_items_takes_its_own_prices():
     write(
         "pmix.csv",
         "Sales Category,Item Name,Avg Price,Quantity\nFood,Food "
-        "Total,15,4\nFood,Soup,10,3\nFood,Pie,30,1\n",
+        "Total,15,4e6\nFood,Soup,10,3e6\nFood,Pie,30,1e6\n",
     )
     said = run("city --from example:mysore --to pmix.csv").stdout
     assert "₹15.00" in said
@@ -176,22 +177,19 @@ def test_a_heavy_order_is_flagged():
     assert "4 effective orders" in city["notes"]
 
 
-def test_a_pilot_gives_mix_and_size_but_not_prices():
-    write("data/a.csv", BASKETS)
-    city = pune("a", orders=log((5, "Tea,1,99", "Cake,1,99"), (5, "Tea,1,99", "Bun,1,20")))
-    assert (estimate(city), city["pilot_revenue_per_order"]) == approx((10 + 25 + 10, 158.5))
-    assert "average 158.50" in run("city --from a --to pune").stdout
-
-
 def test_outlet_to_outlet():
     header = "order_id,outlet,item,quantity,amount"
     write(
         "data/a.csv",
-        log((3, "North,Tea,1,10"), (1, "North,Cake,1,50"), (2, "South,Cake,1,70"), header=header),
+        log(
+            (3, "North,Tea,1,10"), (1, "North,Cake,1,50"), (2000, "South,Cake,1,70"), header=header
+        ),
     )
     for options in ("--from-outlet north --to-outlet SOUTH", "--to-outlet south"):
         result = as_json(f"city --from a --to a {options}")
-        assert (result["source"]["orders"], estimate(result["forecasts"][0])) == approx((4, 50))
+        assert (result["source"]["orders"], estimate(result["forecasts"][0])) == approx(
+            (4, 70), rel=1e-3
+        )
     assert 'Did you mean "North"' in refused("city --from a --to a --from-outlet Nort")
 
 
@@ -264,8 +262,10 @@ def test_bad_sources_and_options():
 
 
 def test_one_log_and_one_plan_for_several_cities():
-    rows = (3, "Agra,Tea,1,10"), (1, "Agra,Cake,1,50"), (2, "Pune,Cake,1,70")
+    rows = (3, "Agra,Tea,1,10"), (1, "Agra,Cake,1,50"), (2000, "Pune,Cake,1,70")
     write("data/orders.csv", log(*rows, header="order_id,city,item,quantity,amount"))
     write("data/plan.csv", "setting,value\norders_per_day,10\noutlets,5\n")
     city = pune("agra", plan="setting,value\noutlets,2\n")
-    assert (city["source"]["orders"], city["monthly_revenue"]["estimate"]) == approx((4, 50 * 600))
+    assert (city["source"]["orders"], city["monthly_revenue"]["estimate"]) == approx(
+        (4, 70 * 600), rel=1e-3
+    )

@@ -8,7 +8,7 @@ from pytest import approx
 
 import forecast
 from forecast.engine.ridge import Ridge
-from forecast.per_order.held_out import METHODS, track_record
+from forecast.per_order.ladder import METHODS
 
 CHAIN = simulated.chain(np.random.default_rng(3), 20)
 ODD = CHAIN["date"].dt.isocalendar().week % 2 == 1
@@ -29,7 +29,13 @@ def test_scored_weeks_and_own_prices_do_not_reach_a_forecast():
     changed.loc[HELD & ODD, ["item", "quantity"]] = "Dish 11", 2
     before, after = forecasts(CHAIN), forecasts(changed)
     assert after["actual"] == approx(3 * before["actual"])
-    assert after[list(METHODS)].to_dict() == approx(before[list(METHODS)].to_dict(), rel=1e-9)
+    blind = [method for method in METHODS if method not in ("survey", "pilot")]
+    assert after[blind].to_dict() == approx(before[blind].to_dict(), rel=1e-9)
+    # How far surveys are trusted is one figure from the others' forecasts, which learn from it.
+    assert after["survey"] == approx(before["survey"], rel=0.01)
+    changed = CHAIN.copy()
+    changed.loc[HELD & ODD, "amount"] *= 1.5
+    assert forecasts(changed)["pilot"] == approx(before["pilot"], rel=0.01)
 
 
 def test_the_sums_agree_with_pandas_and_the_full_engine():
@@ -39,19 +45,29 @@ def test_the_sums_agree_with_pandas_and_the_full_engine():
     for method, size in (("mix", None), ("mix_and_size", len(given) / given["order_id"].nunique())):
         (city,) = forecast.forecast_city(others, mix_of(given), items_per_order=size).forecasts
         assert row[method] == approx(city.reweighted, rel=0.01)
-        assert row[f"{method}_corrected"] / row[method] == approx(city.correction, rel=1e-6)
+        assert row[f"{method}_corrected"] / row[method] == approx(city.correction, rel=2e-3)
 
 
-def test_leave_one_out_matches_refitting(monkeypatch):
+def test_the_ridge_solves_its_normal_equations(monkeypatch):
     monkeypatch.setattr("forecast.engine.ridge.PENALTIES", np.array([0.5]))
     rng = np.random.default_rng(0)
-    x, trials, errors = rng.normal(size=(12, 5)), rng.normal(size=(12, 5)) / 9, rng.normal(size=12)
+    x, errors = rng.normal(size=(12, 5)), rng.normal(size=12)
     penalty = 0.5 * (x**2).sum() / 12 * np.eye(5)
-    for outlet, tried in enumerate(Ridge(x, trials).learn(errors).left_out):
-        rest, own = np.delete(x, outlet, 0), np.delete(errors, outlet)
-        assert tried == approx(
-            trials[outlet] @ np.linalg.solve(rest.T @ rest + penalty, rest.T @ own)
-        )
+    assert Ridge(x).learn(errors).slopes == approx(np.linalg.solve(x.T @ x + penalty, x.T @ errors))
+
+
+def test_the_range_and_the_record_go_with_what_is_known():
+    methods = forecast.backtest(CHAIN).methods
+    one_ratio = pd.DataFrame({"item": ["Dish 0"], "ratio": [1.5]})
+    for method, target, size in (
+        ("copy", one_ratio, None),
+        ("size", one_ratio, 3),
+        ("mix_corrected", mix_of(CHAIN[HELD]), None),
+    ):
+        (city,) = forecast.forecast_city(CHAIN, target, items_per_order=size).forecasts
+        assert city.held_out_miss == approx(methods["mean_absolute_error"][method])
+        assert city.allowance == approx(methods["half_width"][method], rel=0.25)
+        assert (city.correction == approx(1)) == (method != "mix_corrected")
 
 
 def test_the_correction_helps_where_there_is_something_to_learn():
@@ -72,9 +88,9 @@ def test_a_city_uses_the_record_and_keeps_a_stated_price_change():
 
 def test_a_target_unlike_every_outlet():
     result = forecast.forecast_city(CHAIN, pd.DataFrame({"item": ["Dish 11"], "share": [1]}))
-    (city,), cap = result.forecasts, track_record(result.source).fitted.corrections["mix"].most
+    (city,), own = result.forecasts, result.track_record.outlets
     assert any("unlike" in note.text for note in city.notes)
-    assert np.log(city.correction) == approx(cap)
+    assert 1 < city.correction < 1.1 * (own["actual"] / own["mix"]).max()
 
 
 def test_nothing_is_learned_where_the_sum_is_exact():

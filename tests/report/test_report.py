@@ -81,7 +81,7 @@ def test_what_if_equals_the_engine(resave):
     row_of(book["What-if"], "Taco")[2].value = 100
     row_of(book["What-if"], "Orders per day")[1].value = 150
     book.save("changed.xlsx")
-    mix = "item,count\nTaco,10\nBurrito,15\nQuesadilla,30\nNachos,95\n"
+    mix = "item,ratio\nTaco,0.25\nBurrito,0.5\nQuesadilla,2\nNachos,6.333333333333333\n"
     after = pune(mix=mix, plan=costs.format(150), menu="item,price,cost\nTaco,100,30\n")
     assert estimate(after) == approx(319.5 / 1.5)
 

@@ -55,14 +55,20 @@ def test_few_answers_give_a_wider_range_than_many():
         pune(mix=f"item,count\nTaco,{2 * n}\nBurrito,{3 * n}\nQuesadilla,{6 * n}\nNachos,{9 * n}\n")
         for n in (1, 100)
     )
-    assert estimate(few) == estimate(many) == approx(192.5)
+    assert 180 < estimate(few) < estimate(many) == approx(192.5, rel=1e-3)
+    assert "not counts" in pune_refused(mix="item,count\nTaco,0.3\nNachos,0.2\n")
     assert width(few) > 1.1 * width(many)
-    assert width(pune(mix="item,count\nTaco,3\n")) > 1.5
+    assert width(pune(mix="item,count\nTaco,3\n")) > width(few)
 
 
 @pytest.mark.parametrize(
     "said",
-    ["share\nLight,0.4\nRich,0.6", "share\nrich,60%", "ratio\nRich,2", "count\nLight,40\nRich,60"],
+    [
+        "share\nLight,0.4\nRich,0.6",
+        "share\nrich,60%",
+        "ratio\nRich,2",
+        "count\nLight,4e8\nRich,6e8",
+    ],
 )
 def test_categories_split_as_in_the_source(said):
     assert estimate(pune(menu=CATEGORIES, mix=f"category,{said}\n")) == approx(

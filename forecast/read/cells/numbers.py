@@ -44,15 +44,6 @@ def currency_of(text: str) -> str:
     return word if CODES.fullmatch(word) or (sign and unicodedata.category(sign[1]) == "Sc") else ""
 
 
-def same_currency(one: str, other: str) -> bool:
-    """A symbol agrees with a code that it may stand for: "$" with "CAD", "Rs" with "NPR"."""
-    shared = {"$": r".*\$|[A-Z]{2}D|MXN", "₹": "NPR|PKR|LKR", "KR": "SEK|NOK|DKK", "৳": "BDT|TK"}
-    return one == other or any(
-        re.fullmatch(shared.get(symbol, "(?!)"), code)
-        for symbol, code in ((one, other), (other, one))
-    )
-
-
 @cache
 def _affix(text: str) -> tuple[float, bool, str]:
     """From what stands around the digits: the sign (NaN if it is nonsense), per cent, currency."""

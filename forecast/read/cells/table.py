@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
-from forecast.model import InputError, Note
+from forecast.model import InputError, Note, Origin
 from forecast.names import key
 from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
 
@@ -114,15 +114,6 @@ def _as_text(values: pa.Array) -> pa.Array:
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Where a run of a table's rows came from."""
-
-    address: str
-    start: int  # in the table
-    first_row: int  # in the file
-
-
-@dataclass(frozen=True)
 class Format:
     """How a table was understood, for `check` to show."""
 
@@ -199,8 +190,7 @@ class Table:
         return np.searchsorted([o.start for o in self.origins[1:]], self.rows[rows], "right")
 
     def where(self, row: int | np.integer) -> str:
-        origin = self.origins[int(self.origin(row))]
-        return f"{origin.address}, row {self.rows[row] - origin.start + origin.first_row}"
+        return self.origins[int(self.origin(row))].where(self.rows[row])
 
     def first(self, rows: Array) -> int:
         """Of the masked rows, the one that comes first in the files."""

@@ -1,6 +1,8 @@
 """Several tables' lines of sale become one Log."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -48,6 +50,10 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         for sales, first in zip(tables, firsts, strict=True)
         if sales.seconds is not None
     ]
+    before = [
+        0,
+        *accumulate(max(int(s.table.rows.max()), s.table.origins[-1].start) + 1 for s in tables),
+    ]
     unchanged = all(sales.gross is sales.net for sales in tables)
     return Log(
         items=item.names,
@@ -59,6 +65,16 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
         net=net,
         time=_end_to_end(times) if len(times) == len(tables) else None,
+        rows=_end_to_end(
+            [s.table.rows[f] + n for s, f, n in zip(tables, firsts, before, strict=False)]
+        ),
+        origins=tuple(
+            replace(origin, start=origin.start + n)
+            for sales, n in zip(tables, before, strict=False)
+            for origin in sales.table.origins
+        ),
+        numbered=all("order_id" in sales.table or "item" not in sales.headers for sales in tables),
+        itemised=any("item" in sales.headers for sales in tables),
         sequence=None if times else _end_to_end(list(map(_number_ranks, tables, firsts))),
         outlet=labels("outlet", key, firsts),
         channel=labels("channel", squash, firsts),

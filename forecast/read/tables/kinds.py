@@ -67,7 +67,7 @@ def classify(table: Table, layout: Layout, priced: bool) -> tuple[Table, Table, 
     table, totals = without_totals(table, "item")
     if _is_log(table, layout):
         return guess_roles(table, priced), totals, "log"
-    if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category"):
+    if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
             raise InputError(_nothing_said(table, layout))
         return table, totals, ""

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import InputError
+from forecast.model import InputError, Origin
 from forecast.read import limits
-from forecast.read.cells.table import Column, Origin, Table
+from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
 from forecast.read.files.sheet import Chunks
 from forecast.read.overrides import Overrides

@@ -103,7 +103,9 @@ def join_menus(items: list[MenuItem], common: list[MenuItem]) -> dict[str, MenuI
     return menu
 
 
-def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> tuple[Table, list[Mix]]:
+def read_mixes(
+    table: Table, by: str, aliases: dict[str, str], prefilled: bool
+) -> tuple[Table, list[Mix]]:
     """One mix for each column of shares, counts or ratios that has anything in it."""
     names = (item_names(table, aliases) if by == "item" else table[by]).texts()
     mixes = []
@@ -119,11 +121,15 @@ def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> tuple[Table, l
         if measure in ("share", "new_share"):
             table, values = _as_fractions(table, by, measure, values)
         entries: dict[str, Entry] = {}
+        net = _net_sales(table) if measure == "count" and by == "item" else None
         for row in np.flatnonzero(~np.isnan(values)):
-            entry = Entry(names[row], float(values[row]), table.where(row))
+            entry = Entry(
+                names[row], float(values[row]), table.where(row), None if net is None else net[row]
+            )
             name = key(entry.name) if by in ("item", "category") else squash(entry.name)
             if (known := entries.get(name)) and measure != "ratio":
-                entry = replace(known, value=known.value + entry.value)
+                money = None if net is None else (known.net or 0) + net[row]
+                entry = replace(known, value=known.value + entry.value, net=money)
             elif known and known.value != entry.value:
                 raise InputError(
                     f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep '
@@ -134,6 +140,11 @@ def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> tuple[Table, l
             raise InputError(
                 f"{table.address}: every count is 0. Fill in some, or delete the table."
             )
+        if measure == "count" and np.nanmax(values) < 1:
+            raise InputError(
+                f'{table.address}: every figure under "{table[role].header}" is below 1, so they '
+                'are not counts. If they are shares, head the column "share" or "new share".'
+            )
         adjusted = "price" in table or "new_share" in table
         if (
             measure in ("share", "count")
@@ -143,8 +154,28 @@ def read_mixes(table: Table, by: str, aliases: dict[str, str]) -> tuple[Table, l
         ):
             blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
             table = table.noting(f"no {measure} is given for {blank}, which counts as 0.")
-        mixes.append(Mix(table.address, by, measure, entries))
+        of_sales = measure == "count" and (role == "quantity" or net is not None)
+        mixes.append(Mix(table.address, by, measure, entries, of_sales, prefilled))
     return table, mixes
+
+
+def _net_sales(table: Table) -> Array | None:
+    role = next((role for role in ("amount", "total", "gross") if role in table), None)
+    if role is None:
+        return None
+    money = np.nan_to_num(numbers(table, table[role], money=True).values)
+    if role == "gross" and "discount" in table:
+        money = money - np.abs(np.nan_to_num(numbers(table, table["discount"], True).values))
+    return money
+
+
+def read_replaces(table: Table, aliases: dict[str, str]) -> dict[str, tuple[str, str]]:
+    pairs = zip(item_names(table, aliases).texts(), table.first_of("replaces").texts(), strict=True)
+    return {
+        key(name): (aliases.get(key(other), other), table.where(row))
+        for row, (name, other) in enumerate(pairs)
+        if other
+    }
 
 
 def _as_fractions(table: Table, by: str, measure: str, values: Array) -> tuple[Table, Array]:

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 from forecast.model import City, Note
 from forecast.names import counted
-from forecast.per_order.held_out import Backtest
 from forecast.report.pages import sentences, track_record, variance
 from forecast.report.pages.blocks import Block, Grid, Text
 from forecast.report.pages.data import reconciliation, understood
 from forecast.report.pages.per_order import comparison_grid, efficiency
 from forecast.report.pages.spelling import spell
 from forecast.report.pages.summary import ranking
-from forecast.results import Forecast
+from forecast.results import Backtest, Forecast
 from forecast.textbook.variance import VarianceExperiment
 
 Lines = list[str | Block]

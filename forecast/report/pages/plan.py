@@ -95,7 +95,7 @@ def what_if(run: Forecast, city: CityForecast) -> Page:
 
     size = enter("Items per order", "size", "number", city.items_per_order)
     volume = enter("Orders per day", "orders_per_day", "count", outlook.orders_per_day)
-    days = enter("Days per month", "days_per_month", "count")
+    days = enter("Days per month", "days_per_month", "count", outlook.days_per_month)
     outlets = enter("Outlets", "outlets", "count")
     fixed = enter("Fixed costs, per outlet", "fixed_costs", "sum") if costed else None
     shares = [Cell(share, input=True) for share in items["share"]]

@@ -1,18 +1,21 @@
 """The forecast in plain words, for the terminal and the workbook alike."""
 
 from collections.abc import Sequence
-from math import isinf
+from math import expm1, isinf
 
 from forecast.model import Figure, Note
 from forecast.names import counted, listed
 from forecast.report.pages.spelling import spell
-from forecast.results import CityForecast, Forecast
+from forecast.results import Backtest, CityForecast, Forecast
 
 STEPS = {
     "order size": "items per order",
     "mix": "what people order",
     "price": "prices",
     "new items": "new items",
+    "exchange rate": "the exchange rate",
+    "recent trade": "recent trade",
+    "pilot": "what its own customers paid",
     "correction": "the correction learned from your outlets",
 }
 NO_VOLUME = "For monthly revenue, give orders_per_day in the plan, or add --orders-per-day."
@@ -85,13 +88,26 @@ def range_basis(run: Forecast, city: CityForecast) -> str:
 
 def trust(run: Forecast, city: CityForecast) -> list[str]:
     lines = [
-        f"The range allows about {city.allowance:.0%} either way for one place differing from "
+        f"The range allows {expm1(-city.allowance):+.0%} to {expm1(city.allowance):+.0%} for one "
+        f"place differing from "
         f"another, {range_basis(run, city)}. {city.outlook.widest}"
     ]
-    if run.track_record:
-        method = "mix" if city.size_from == "mix" else "mix_and_size"
-        lines.append(run.track_record.verdict(f"{method}_corrected"))
+    if (record := run.track_record) and city.held_out_miss is not None:
+        lines.append(tried(record, city.known, city.held_out_miss))
     return lines
+
+
+def tried(record: Backtest, known: str, miss: float) -> str:
+    copied = record.methods["mean_absolute_error"]["copy"]
+    places = 0 if min(miss, copied) >= 0.095 and abs(miss - copied) >= 0.01 else 1
+    start = f"Tried on your {counted(len(record.outlets), record.unit)}"
+    if known == "nothing":
+        return f"{start}, copying the others' revenue per order missed by {copied:.0%} on average."
+    text = (
+        f"{start}, each with {known} known, revenue per order missed by {miss:.{places}%} on "
+        f"average; copying missed by {copied:.{places}%}."
+    )
+    return text + " Copying wins here." * bool(copied < miss - 5e-4)
 
 
 def beside(run: Forecast, city: CityForecast) -> list[str]:

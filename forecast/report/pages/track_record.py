@@ -1,7 +1,7 @@
 """The backtest, as a workbook of its own and as a sheet of a city's report."""
 
 from forecast.names import listed
-from forecast.per_order.held_out import METHODS, Backtest
+from forecast.per_order.ladder import METHODS
 from forecast.report.pages.blocks import (
     GREY,
     Blocks,
@@ -12,7 +12,8 @@ from forecast.report.pages.blocks import (
     Text,
     rows_of,
 )
-from forecast.results import Forecast
+from forecast.report.pages.sentences import tried
+from forecast.results import Backtest, Forecast
 
 
 def how(record: Backtest) -> str:
@@ -29,9 +30,10 @@ def how(record: Backtest) -> str:
 
 def verdict(record: Backtest) -> list[str]:
     error = record.methods["mean_absolute_error"]
-    wins = error["copy"] < error["mix_and_size_corrected"] - 5e-4
-    known = f"With items per order known too, it missed by {error['mix_and_size_corrected']:.1%}."
-    return [record.verdict(), known + " Copying wins even then." * bool(wins)]
+    return [
+        tried(record, METHODS[m][1].words, error[m])
+        for m in ("mix_corrected", "mix_and_size_corrected")
+    ]
 
 
 def worst(record: Backtest, method: str = "mix_corrected") -> str:
@@ -45,7 +47,7 @@ def methods_grid(record: Backtest) -> Grid:
     columns += [("90% range held", "chance"), ("Range, either way", "chance")]
     return Grid(
         columns,
-        [[METHODS[m], *row] for m, row in zip(METHODS, rows_of(record.methods), strict=True)],
+        [[METHODS[m][0], *row] for m, row in zip(METHODS, rows_of(record.methods), strict=True)],
     )
 
 
@@ -54,7 +56,11 @@ def _outlets_grid(record: Backtest, method: str, others: list[str]) -> Blocks:
     table["miss"] = table[method] / table["actual"] - 1
     table = table.sort_values("miss", key=abs, ascending=False)
     columns = [(record.unit.capitalize(), "text"), ("Orders scored", "count"), ("Actual", "money")]
-    columns += [("Forecast", "money"), ("Miss", "change"), *((METHODS[m], "money") for m in others)]
+    columns += [
+        ("Forecast", "money"),
+        ("Miss", "change"),
+        *((METHODS[m][0], "money") for m in others),
+    ]
     actual = list(table["actual"])
     plots = [Plot("Forecast", list(table[method]), style="dots"), Plot("Exact", actual, GREY)]
     chart = Chart(
@@ -97,7 +103,7 @@ def track_record(run: Forecast, record: Backtest) -> Page:
     method = "mix_and_size_corrected" if given else "mix_corrected"
     blocks: Blocks = [
         Text("How the method did on your own outlets", "title"),
-        Text(record.verdict(method), "answer"),
+        Text(verdict(record)[given], "answer"),
         Text(" ".join([how(record), worst(record, method), *(note.text for note in record.notes)])),
         methods_grid(record),
     ]

@@ -113,7 +113,14 @@ def _menu(name: str, source: Source, order: np.ndarray) -> Page:
 def _mix(name: str, source: Source, order: np.ndarray) -> Page:
     blank = Cell(input=True)
     rows = [
-        [source.items.names[i], Cell(source.items.shares[i], input=True), blank, blank]
+        [
+            source.items.names[i],
+            blank,
+            blank,
+            blank,
+            Cell(kind="text", input=True),
+            source.items.shares[i],
+        ]
         for i in order
     ]
     columns = [
@@ -121,11 +128,15 @@ def _mix(name: str, source: Source, order: np.ndarray) -> Page:
         ("share", "fine share"),
         ("ratio", "number"),
         ("new share", "fine share"),
+        ("replaces", "text"),
+        ("in the source", "fine share"),
     ]
     guide = (
-        f"These are {source.name}'s shares of the items sold. To change a few, give each a ratio "
-        "(2 is twice as often, 0 is withdrawn) or a new share, and the others adjust. Or rewrite "
-        "the shares, adding up to 100%."
+        "Optional. To change a few items, give each a ratio (2 is twice as often, 0 is withdrawn) "
+        "or a "
+        "new share, and say what it replaces: an item, a category, or nothing. Fill in share only "
+        "if "
+        "you know the whole mix, adding up to 100%."
     )
     return Page(
         "mix", [Text(f"{name}: what people order", "title"), Text(guide), Grid(columns, rows)]
@@ -144,7 +155,7 @@ def _splits(source: Source) -> list[Page]:
         rows = [[name, Cell(input=True), share] for name, share in zip(names, shares, strict=True)]
         guide = (
             f"Optional. Give the share of orders for any {by} that you know, and the others share "
-            "the rest. The shares on the mix sheet still hold: clear them to let the mix follow."
+            "the rest."
         )
         grid = Grid([(by, "text"), ("share", "share"), ("in the source", "share")], rows)
         pages.append(Page(f"mix-{by}", [Text(f"Orders by {by}", "title"), Text(guide), grid]))

@@ -1,0 +1,76 @@
+"""One target's revenue per order, with all that explains it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast.model import Note, Setting
+from forecast.per_order.bridge import bridge, item_table, order_values
+from forecast.per_order.estimate import PerOrder, estimate
+from forecast.per_order.evidence import Evidence, allowance, weigh
+from forecast.per_order.held_out import HeldOut
+from forecast.per_order.variance_components import components, standard_error
+from forecast.target.target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class OrderForecast:
+    order: PerOrder
+    evidence: Evidence
+    value: float
+    standard_error: float  # the log's sampling noise alone
+    allowance: float  # for one place differing from another: a 90% half-width of the log
+    allowance_from: str
+    components: dict[str, Setting]  # factors on the value, with their 90% ranges
+    bridge: dict[str, float]
+    items: pd.DataFrame
+    order_values: pd.DataFrame | None
+    analogues: pd.DataFrame | None
+    notes: tuple[Note, ...]
+
+
+def forecast_order(target: Target, record: HeldOut | None) -> OrderForecast:
+    evidence = weigh(target, record)
+    order = estimate(target, evidence)
+    value = order.value * evidence.correction * order.level
+    error = standard_error(target, order.reweighted)
+    half_width, origin = allowance(target, record, evidence)
+    notes = list(order.notes)
+    if record and target.whole and record.is_unlike_all(target, evidence.shares):
+        text = (
+            f"{target.city.title}'s mix is unlike that of every outlet you have, so their track "
+            f"record says less."
+        )
+        notes.append(Note(text, warning=True))
+    if evidence.knowledge.answers and not evidence.knowledge.pilot and evidence.weight < 0.995:
+        text = (
+            f"With {evidence.knowledge.answers:,.0f} answers, the survey earns "
+            f"{evidence.weight:.0%} of the "
+            f"weight, and {target.source.name}'s own mix keeps the rest."
+        )
+        notes.append(Note(text, warning=evidence.weight < 0.9))
+    if (
+        np.abs(target.items.otherwise - 1) * ~np.isnan(target.items.price) * target.items.decided
+    ).any():
+        text = (
+            f"Some of {target.city.title}'s prices are the lowest that {target.source.name} "
+            f"charges, so "
+            "they were taken as unchanged. The range allows for their being cuts; a menu beside "
+            "the source's log settles it."
+        )
+        notes.append(Note(text, warning=True))
+    return OrderForecast(
+        order=order,
+        evidence=evidence,
+        value=value,
+        standard_error=error * value,
+        allowance=half_width,
+        allowance_from=origin,
+        components=components(target, evidence, order, error, half_width),
+        bridge=bridge(target, evidence, order),
+        items=item_table(target, order),
+        order_values=order_values(target, order.reweighted),
+        analogues=record.analogues(order.before_response) if record else None,
+        notes=tuple(notes),
+    )

@@ -1,0 +1,49 @@
+"""Lines that were rightly read, but are not what customers order."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.model import Log, Note
+from forecast.names import counted, listed
+
+ABSURD = 500  # times the typical order
+FAR_OUT = 20  # times even a large one
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    log: Log
+    free: dict[str, float]  # items that never cost anything, and their units for each order
+    notes: tuple[Note, ...]
+
+
+def cleaned(log: Log) -> Cleaned:
+    notes = []
+    if (absurd := _absurd(log.sizes) | _absurd(np.abs(log.values))).any():
+        named = (
+            f"{log.where(t)} ({counted(log.sizes[t], 'item')}, {log.values[t]:,.2f})"
+            for t in np.flatnonzero(absurd)
+        )
+        text = f"Set aside as too large to be real: the order at {listed(named, 3)}."
+        notes.append(Note(f"{text} If it is a typing error, correct it.", warning=True))
+        log = log.take(~absurd)
+    if not (unpaid := (log.gross <= 0) & (log.units > 0)).any():
+        return Cleaned(log, {}, tuple(notes))
+    charged = np.bincount(log.item, log.gross > 0) > 0
+    units = np.bincount(log.item, log.units * unpaid)
+    if not (free := np.flatnonzero(~charged & (units > 0)).tolist()):
+        return Cleaned(log, {}, tuple(notes))
+    log = replace(log, units=log.units * charged[log.item])
+    rates = {log.items[i]: float(units[i] / log.orders) for i in free}
+    notes.append(Note(f"Always free, and so not counted as items: {listed(rates, 4)}."))
+    return Cleaned(log, rates, tuple(notes))
+
+
+def _absurd(values: Array) -> Array:
+    some = values[:: max(len(values) // 20_000, 1)]
+    if len(some := some[some > 0]) < 20:
+        return np.zeros(len(values), bool)
+    large = np.quantile(some, 0.98, method="lower")
+    return values > max(ABSURD * some[some <= large].mean(), FAR_OUT * large)

@@ -1,0 +1,94 @@
+"""A city's sales by period, from its log and its totals, which are never added up."""
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.model import Log, Takings
+from forecast.names import key
+
+AGREE = 0.1  # two records within this of each other are both complete
+
+
+def by_day(log: Log) -> Takings | None:
+    if log.day is None:
+        return None
+    names = log.outlet.names if log.outlet else ("",)
+    days, day = np.arange(log.day.min(), log.day.max() + 1), log.day - log.day.min()
+    cell = day.astype(np.int64) * len(names) + (log.outlet.codes if log.outlet else 0)
+    sales, orders, tickets = (
+        np.bincount(cell, values, len(days) * len(names)).reshape(-1, len(names))
+        for values in (log.values, log.sizes > 0, None)
+    )
+    return Takings(
+        "day", days, names, np.where(tickets, sales, np.nan), np.where(tickets, orders, np.nan)
+    )
+
+
+def joined(totals: Takings | None, logged: Takings | None) -> Takings | None:
+    """Totals come first, since a log may be a sample. It adds what they lack, if it is whole."""
+    if not totals or not logged:
+        return totals or logged
+    if totals.period != "day":
+        longer = np.ptp(totals.starts) > np.ptp(logged.starts)
+        return totals if longer or not _is_whole(*_in_common(totals, logged)) else logged
+    if (totals.outlets == ("",)) != (logged.outlets == ("",)) and len(
+        totals.outlets + logged.outlets
+    ) > 2:
+        return totals if len(totals.starts) > len(logged.starts) else logged
+    if len(totals.outlets) == len(logged.outlets) == 1:
+        logged = Takings("day", logged.starts, totals.outlets, logged.sales, logged.orders)
+    if not _is_whole(*_in_common(totals, logged)):
+        return totals
+    outlets = tuple({key(name): name for name in (*logged.outlets, *totals.outlets)}.values())
+    starts = np.arange(
+        min(totals.starts[0], logged.starts[0]), max(totals.starts[-1], logged.starts[-1]) + 1
+    )
+
+    def both(measure: str) -> Array | None:
+        first, second = (_placed(t, measure, starts, outlets) for t in (totals, logged))
+        return (
+            None if getattr(totals, measure) is None else np.where(np.isnan(first), second, first)
+        )
+
+    return Takings("day", starts, outlets, both("sales"), both("orders"))
+
+
+def _placed(takings: Takings, measure: str, starts: Array, outlets: tuple[str, ...]) -> Array:
+    placed, keys = np.full((len(starts), len(outlets)), np.nan), [key(name) for name in outlets]
+    if (values := getattr(takings, measure)) is not None:
+        placed[
+            np.ix_(takings.starts - starts[0], [keys.index(key(n)) for n in takings.outlets])
+        ] = values
+    return placed
+
+
+def _in_common(totals: Takings, logged: Takings) -> tuple[float, float]:
+    """What each record says of the outlets and whole periods that both cover."""
+    measure = "sales" if totals.sales is not None else "orders"
+    own, theirs = getattr(totals, measure), np.nan_to_num(getattr(logged, measure))
+    number = {key(name): n for n, name in enumerate(logged.outlets)}
+    pairs = [(n, number[key(name)]) for n, name in enumerate(totals.outlets) if key(name) in number]
+    if pairs:
+        own, theirs = own[:, [a for a, _ in pairs]], theirs[:, [b for _, b in pairs]]
+    elif "" not in (*totals.outlets, *logged.outlets):
+        return 0.0, 0.0
+    inside = (totals.starts >= logged.starts[0]) & (totals.ends <= logged.starts[-1] + 1)
+    inside &= ~np.isnan(own).all(axis=1)
+    running = np.append(0, np.cumsum(theirs.sum(axis=1)))
+    first, end = (
+        np.searchsorted(logged.starts, days[inside]) for days in (totals.starts, totals.ends)
+    )
+    return float(np.nansum(own[inside])), float((running[end] - running[first]).sum())
+
+
+def _is_whole(stated: float, logged: float) -> bool:
+    return abs(stated - logged) <= AGREE * stated
+
+
+def orders_per_day(takings: Takings | None) -> float | None:
+    """For one outlet, on the days that it traded in the last year."""
+    if not takings or takings.orders is None:
+        return None
+    recent = takings.starts > takings.starts[-1] - 365
+    orders, days = np.nan_to_num(takings.orders[recent]), (takings.ends - takings.starts)[recent]
+    return float(ratio(orders.sum(), (days @ (orders > 0)).sum())) or None
