@@ -206,8 +206,8 @@ def _read(given: Sequence[Given | City], data: str | Path, columns: Columns) -> 
 
 def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:
     headers = sorted({header for city in cities for header in city.headers})
-    for role, header in overrides.columns.items():
-        if header and header_index(headers, header) is None:
+    for role, header in ((r, h) for r in overrides.columns for h in overrides.headers(r)):
+        if header_index(headers, header) is None:
             raise InputError(
                 f'--column {role}: no table has a column "{header}". '
                 f"{did_you_mean(header, headers)}`forecast check` shows the columns that were "

@@ -76,7 +76,8 @@ class Origin:
     first_row: int  # in the file
 
     def where(self, row: int | np.integer) -> str:
-        return f"{self.address}, row {row - self.start + self.first_row}"
+        number = row - self.start + self.first_row
+        return f"{self.address}, row {number}" if number else self.address
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +179,7 @@ class Log:
     origins: tuple[Origin, ...] = ()
     itemised: bool = True  # if not, each line is a whole bill
     numbered: bool = True  # if not, each line was taken as an order
+    summed: bool = False  # each line adds up a day's sales of an item, and is no order
     in_utc: bool = False  # its times are not local, so they give no hours
     sequence: Array | None = None  # for each ticket of an undated log, its number's rank
     date_question: str = ""  # the question to ask before relying on the order of the days
@@ -189,6 +191,10 @@ class Log:
     def sizes(self) -> Array:
         """Units sold on each ticket."""
         return np.add.reduceat(self.units, self.starts[:-1])
+
+    @cached_property
+    def has_hours(self) -> bool:
+        return self.time is not None and not self.in_utc and bool((self.time % DAY).any())
 
     @cached_property
     def values(self) -> Array:
@@ -306,6 +312,7 @@ class Setting:
     low: float
     high: float
     where: str = ""
+    text: str = ""  # of a setting that is not a number
 
     @classmethod
     def certain(cls, value: float, where: str = "") -> "Setting":
@@ -332,6 +339,8 @@ class Reading:
     formats: tuple[str, ...]
     rows_read: int
     rows_used: int
+    unused: tuple[str, ...] = ()  # headers
+    items: tuple[str, ...] = ()  # a few, as they were read
     first_day: date | None = None
     last_day: date | None = None
 
@@ -348,7 +357,7 @@ class Account:
 
     @property
     def logs(self) -> list[Reading]:
-        return [reading for reading in self.readings if reading.kind == "log"]
+        return [reading for reading in self.readings if reading.kind in ("log", "bills", "totals")]
 
     @property
     def rows_read(self) -> int:

@@ -1,6 +1,6 @@
 """The settings that a plan may hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from forecast.model import InputError, Setting
@@ -16,6 +16,8 @@ class Rule:
     least: float = 0
     most: float = inf
     percent: bool = False
+    kind: str = "number"  # or date, or text
+    exact: bool = False  # it takes no range
 
 
 SETTINGS = {
@@ -91,7 +93,9 @@ SETTINGS = {
 
 
 def rule(name: str) -> Rule:
-    """commission_delivery and the like follow the rule for commission."""
+    """commission_delivery follows the rule for commission, and cost_rent that for fixed costs."""
+    if name.startswith("cost_") and name not in SETTINGS:
+        return replace(SETTINGS["fixed_costs"], label=name[5:].replace("_", " ").capitalize())
     return SETTINGS["commission" if name.startswith("commission_") else name]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.model import Note, Setting
+from forecast.names import listed
 from forecast.per_order.bridge import bridge, item_table, order_values
 from forecast.per_order.estimate import PerOrder, estimate
 from forecast.per_order.evidence import Evidence, allowance, weigh
@@ -50,14 +51,12 @@ def forecast_order(target: Target, record: HeldOut | None) -> OrderForecast:
             f"weight, and {target.source.name}'s own mix keeps the rest."
         )
         notes.append(Note(text, warning=evidence.weight < 0.9))
-    if (
-        np.abs(target.items.otherwise - 1) * ~np.isnan(target.items.price) * target.items.decided
-    ).any():
+    if (unsure := (np.abs(target.items.otherwise - 1) > 0.005) & target.items.decided).any():
+        names = listed((target.items.items[i] for i in np.flatnonzero(unsure)), 3)
         text = (
-            f"Some of {target.city.title}'s prices are the lowest that {target.source.name} "
-            f"charges, so "
-            "they were taken as unchanged. The range allows for their being cuts; a menu beside "
-            "the source's log settles it."
+            f"{target.source.name} charges several prices for {names}, so the change on "
+            f"{target.city.title}'s menu is unclear. The range allows for that; a menu beside the "
+            f"source's log settles it."
         )
         notes.append(Note(text, warning=True))
     return OrderForecast(

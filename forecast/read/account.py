@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast.model import LEFT_OUT, Account, InputError, Reading, as_date
+from forecast.model import DAY, LEFT_OUT, Account, InputError, Reading, as_date
 from forecast.names import same_currency
-from forecast.read.cells.numbers import any_numbers, currencies, currency_of
+from forecast.read.cells.currencies import currency_of
+from forecast.read.cells.numbers import any_numbers, currencies
 from forecast.read.cells.table import Format, Table
 from forecast.read.orders.lines import Sales
+from forecast.read.records.totals import Totals
 from forecast.read.roles import DISCOUNTS, FIGURES, MEASURES, MONEY
 from forecast.read.tables.clutter import REMARK
+from forecast.read.tables.layout import Layout
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 ROLES_SHOWN = {
@@ -30,8 +33,17 @@ ROLES_SHOWN = {
     },
     "plan": {"setting", "value", "low", "high", "city"},
     "aliases": {"alias", "item"},
+    "totals": {"timestamp", "outlet", "count", *MONEY, "discount", "tax"},
+    "sites": {"outlet", "opened"},
+    "events": {"timestamp", "until", "name", "outlet"},
+    "scenarios": {"setting"},
 }
+ROLES_SHOWN["mix"].add("replaces")
+ROLES_SHOWN["menu"].add("replaces")
+ROLES_SHOWN["summary"] = ROLES_SHOWN["mix"]
 NOT_IN_LOGS = {
+    "item_code",
+    "replaces",
     "other",
     "spill",
     "name",
@@ -51,14 +63,14 @@ class Read:
     """A table that has been read: its rows in use, and a log's sales."""
 
     kind: str
-    till: str
-    rows: int
+    layout: Layout
     table: Table
     sales: Sales | None = None
+    totals: Totals | None = None
 
 
 def account(reads: Sequence[Read]) -> Account:
-    left_out = (_left_out_rows(read.table) for read in reads if read.sales)
+    left_out = (_left_out_rows(read.table) for read in reads if read.sales or read.totals)
     frames = [frame for frame in left_out if len(frame)]
     return Account(
         tuple(map(_reading, reads)),
@@ -70,11 +82,20 @@ def account(reads: Sequence[Read]) -> Account:
 def _reading(read: Read) -> Reading:
     table = read.table
     headers = read.sales.headers if read.sales else table.headers
-    used = np.zeros(read.rows, bool)
+    used = np.zeros(table.rows_read, bool)
     used[table.rows] = True  # a packed order's row is one row, however many lines it gave
     shown = ROLES_SHOWN.get(read.kind) or headers.keys() - NOT_IN_LOGS
     seconds = read.sales.seconds if read.sales and len(table) else None
-    formats = [f"header on row {table.origins[0].first_row - 1}"]
+    seconds = read.totals.day * DAY if read.totals and len(table) else seconds
+    sheet, header = read.layout.sheet, table.origins[0].first_row - 1
+    formats = [f"header on row {header}" if read.layout.header >= 0 else "no header"]
+    formats += [f"encoding {sheet.encoding}"] * bool(sheet.encoding)
+    columns = {role: names for role, names in headers.items() if role in shown}
+    in_use = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
+    own_columns = read.kind in ("sites", "scenarios") or any(
+        "for each" in f.text for f in table.findings
+    )
+    item = table.first_of("item")
     formats += [f"cells parted by {SEPARATORS[table.separator]}"] if table.separator else []
     formats += [found.text for found in table.findings if isinstance(found, Format)]
     formats += [
@@ -86,10 +107,16 @@ def _reading(read: Read) -> Reading:
     return Reading(
         addresses=tuple(origin.address for origin in table.origins),
         kind=read.kind,
-        layout=read.till,
-        columns={role: names for role, names in headers.items() if role in shown},
+        layout=read.layout.till.name,
+        columns=columns,
+        unused=()
+        if own_columns
+        else tuple(h for h in read.layout.headers if h and h not in in_use),
+        items=tuple(dict.fromkeys(filter(None, item.take(slice(50)).texts())))[:4]
+        if item.header
+        else (),
         formats=tuple(dict.fromkeys(formats)),
-        rows_read=read.rows,
+        rows_read=table.rows_read,
         rows_used=int(np.count_nonzero(used)),
         first_day=None if seconds is None else as_date(seconds.min()),
         last_day=None if seconds is None else as_date(seconds.max()),
@@ -118,7 +145,8 @@ def one_currency(reads: Sequence[Read]) -> str:
                     "Two currencies cannot be added up: convert one, or keep them apart."
                 )
             seen.setdefault(currency, where)
-    return next(iter(seen), "")
+    shown = (currency_of(read.layout.sheet.currency) for read in reads)
+    return next(iter(seen), "") or next(filter(None, shown), "")
 
 
 def _money(tables: Sequence[Sales]) -> tuple[float, float, float]:

@@ -9,6 +9,7 @@ CELL = 10_000  # bytes, in a column that is used
 TEXT_BYTES = 30 * 10**9  # a CSV, unpacked: it is streamed
 WORKBOOK_BYTES = 2 * 10**9  # a workbook, unpacked: it is held whole
 WORKBOOK_CELLS = 200_000_000  # in the rectangle that a sheet uses
+PERIODS = 30_000_000  # days × outlets
 FILES = 20_000  # in one zip
 
 

@@ -1,5 +1,6 @@
 """From a city's name or path to its files."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from forecast.read.tables.layout import KINDS, words
 
 EXAMPLE = "example:"
 TABLE_WORDS = set().union(
-    *KINDS.values(), GROUPS, {"orders", "sales", "item", "items", "cities", "city"}
+    *KINDS.values(), GROUPS, {"orders", "sales", "item", "items", "cities", "city", "totals"}
 )
 
 Frames = Mapping[str, pd.DataFrame]
@@ -34,7 +35,7 @@ class Location:
 
     @property
     def identity(self) -> object:
-        own = (*(file.resolve() for file in self.files), *map(id, self.frames.values()))
+        own = (*(os.path.realpath(file) for file in self.files), *map(id, self.frames.values()))
         return frozenset(own) or self.name
 
     def address(self, file: Path) -> str:
@@ -75,8 +76,8 @@ def at_path(path: Path) -> Location:
     saved = [
         file for file in (path.with_name("columns.csv"), home) if file.is_file() and file != path
     ]
-    unnamed = not set(words(_stem(path))) - TABLE_WORDS and path.resolve().parent != Path.cwd()
-    name = path.resolve().parent.name if unnamed else _stem(path)
+    unnamed = not set(words(_stem(path))) - TABLE_WORDS and path.parent.resolve() != Path.cwd()
+    name = path.parent.resolve().name if unnamed else _stem(path)
     return Location(name, (path, *saved), home=home)
 
 
@@ -99,14 +100,14 @@ def _find(
         raise InputError(
             f'There is no "{city}". The examples are {listed(_cities(examples()), 9)}.'
         )
-    path = Path(city).expanduser()
+    path = Path(os.path.expanduser(city))  # noqa: PTH111 - Path's own fails on Office's ~$ files
     if isinstance(city, str) and path.name == city and words(city):
         found = _in_folder(city, data)
         if found.files or found.home != data / f"{city}.columns.csv":  # it has files or a folder
             return found
         if any(speaks_of(file, city) for file in found.shared):
             return found
-    if city and path.exists():
+    if city and os.path.lexists(path):
         return at_path(path)
     return at_path(data / path) if city and (data / path).is_file() else None
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from forecast.names import squash
+from forecast.read import words
 
 NUMBER = "(no|number|num|nr|ref|reference|code)"
 BILL = "(invoice|inv|bill|receipt|order|transaction|trans|txn|ticket|check|basket)"
@@ -20,28 +20,31 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"(sales)?order{NUMBER}",
         f"(invoice|inv|bill|receipt)(id|{NUMBER})",
         f"({BILL}|sales?|cart)(id|{NUMBER})",
-        f"{BILL}|pedido|commande|bestellung|bestellnummer",
+        f"{BILL}|(voucher|vch|sequence|slip)(id|{NUMBER})",
     ),
     "item": (
-        f"{THING}(name|title)|name(of)?{THING}|itemsinorder",
-        f"{THING}s?|artikel|produkt|producto|produit|articulo|produto",
+        f"(full)?{THING}(e?s)?(name|title)|name(of)?{THING}|itemsinorder",
+        f"{THING}s?",
         f"{THING}(description|desc|details?|sold|ordered)|orderitems?",
         "description|particulars",
     ),
+    "item_code": (f"{THING}(e?s)?(id|code)|sku|stockcode|plu",),
     "name": ("name",),  # an item on a menu, but as likely a person in a log
     "variant": ("pricepointname|(item|product)?(variation|variant)(name|title)?",),
     "modifier": ("modifiers?(name)?",),
     "quantity": (
-        f"{THING}?(quantity|qty|qnty)(sold|ordered)?|(units|items)sold|cantidad|menge|quantite",
+        f"{THING}?(quantity|qty|qnty)(sold|ordered)?|(units|items)sold",
         "(?!.*(refund|return|void|stock|cancel|total|pct|hand|free|pack)).*(quantity|qty)",
-        "units|count|pcs|pieces|nos|sold|numbersold|anzahl|qte|(no|number)of(units|items)",
+        "units|counts?|pcs|pieces|nos|sold|numbersold|(no|number)of(units|items)",
         "total(quantity|qty|units)(sold)?",
     ),
-    "amount": (f"{THING}?(total|line)?net({SUM}|price|salesamount)?|{SUM}net|taxable{SUM}",),
+    "amount": (
+        f"{THING}?(total|line)?net({SUM}|price|salesamount)?|{SUM}net|(taxable|untaxed){SUM}",
+    ),
     "total": (
         f"(line|{THING})(total|amount|amt|value|sales|revenue)(price|amount)?",
-        f"(sales?|total)?{SUM}|totalprice|extendedprice|money|takings|turnover"
-        "|importe|betrag|montant|umsatz",
+        f"(sales?|total|daily|weekly|monthly)?{SUM}|amounts|totalprice|extendedprice|money|takings"
+        f"|turnover|totalspent",
     ),
     "gross": (
         "productsales",
@@ -50,10 +53,10 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "unit_price": (
         f"unit(selling|sale)?(price|rate)|(price|rate)(per(unit|item)|each|unit)|{THING}?rate|each"
-        "|(avg|average)(item)?price|einzelpreis|prixunitaire|preciounitario",
+        "|(avg|average)(item)?price",
     ),
     "price": (
-        f"{THING}?(selling|sales?|menu|new)?price|precio|preis|prix|preco",
+        f"{THING}?(selling|sales?|menu|new)?price",
         "(list|retail|base)price|mrp",
     ),
     "order_total": (f"{BILL}(total|amount|amt|value)(amount)?|total{BILL}(amount|value)?",),
@@ -61,10 +64,13 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({SUM}|price)(incl?|including|with|after)(tax|vat|gst)|(grand|final)(total|amount)"
         "|(total|amount)(collected|paid)|paid(amount)?",
     ),
-    "discount": (f"(total|line|{THING})?(discounts?|disc|discnt)(amount|amt|value|given)?",),
+    "discount": (
+        f"(total|line|{THING})?(discounts?|disc|discnt)(amount|amt|value|given)?",
+        "coupon(amount|discount)?",
+    ),
     "discount_rate": ("(discounts?|disc)(pct|percent|percentage|rate)|pct(discount|disc|off)",),
-    "order_discount": (f"{BILL}(level)?discounts?(amount|amt)?",),
-    "refund": ("(total)?refund(s|ed)?(amount|amt)?|amountrefunded",),
+    "order_discount": (f"({BILL}|cart)(level)?discounts?(amount|amt)?",),
+    "refund": ("(total|order)?refund(s|ed)?(amount|amt)?|amountrefunded",),
     "tax": (
         f"(total|sales|{THING}|{BILL})?(tax|taxes|vat|gst)(amount|amt|total|[0-9]+pct)?",
         "(cgst|sgst|igst)(amount|amt)?",
@@ -75,25 +81,30 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "timestamp": (
         f"({BILL}|sales?)?(timestamp|datetime|dateandtime)",
-        f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)|fecha|datum",
+        f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)",
         "(order)?(created|placed|ordered|sold|opened)(at|on|date|time)?",
         "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since)).*(date|datetime"
         "|timestamp)",
     ),
-    "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)|hora|heure|uhrzeit",),
+    "month": ("(year)?month|period|week(start|starting|of|commencing|ending)?|day",),
+    "year": ("year",),
+    "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)",),
+    "till": ("(till|device|register|terminal|pos|counter)(id|no|number|name)?",),
     "outlet": (
-        f"{PLACE}(name)?|storelocation|filiale|tienda",
-        f"{PLACE}(id|{NUMBER})",
+        f"{PLACE}(name)?|storelocation",
+        f"(sales)?{PLACE}(id|{NUMBER})",
         "(vending)?machine(name|id)?",
     ),
     "channel": (
         "(sales|order)?channel|diningoption",
         "(order|service|fulfil+ment)(type|mode)|ordersource|platform",
     ),
-    "platform": (),
+    "platform": ("area|aggregator|deliverypartner",),
     "category": (f"({THING}|sales|menu)?category(name)?", "menugroup|itemgroup|department"),
     "status": (f"({BILL}|{THING}|sale|line|payment|financial|delivery)?status|orderstate",),
-    "type": ("(transaction|txn|receipt|invoice|event|sale|line|entry|itemization)?type",),
+    "type": (
+        "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|entry|itemization)?type",
+    ),
     "void": ("(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",),
     "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),
     "currency": ("currency(code)?",),
@@ -103,7 +114,11 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({THING}|order|target|mix)?(share|probability|probabilities|prob|proportion|mix)(pct)?"
         "(of(orders|items|units)(sold)?)?|p|pct|percent|percentage",
     ),
-    "count": ("counts?|answers|responses|respondents|votes|orders|n",),
+    "count": (
+        "counts?|answers|responses|respondents|votes|orders|n",
+        "(no|number|total)?(of)?(orders|bills|transactions|tickets|receipts|checks)|(order|bill"
+        "|transaction)count",
+    ),
     "ratio": ("ratio|multiplier|factor",),
     "new_share": ("newshare",),
     "replaces": ("replaces?|replacing|replacedby|insteadof|substitutes?",),
@@ -117,6 +132,27 @@ ROLES: dict[str, tuple[str, ...]] = {
     "header": ("header|column",),
 }
 
+IN_SITES = {
+    "outlet": (f"{PLACE}(name|id)?|name",),
+    "opened": ("opened|opens|open(ed|ing)?(on|date)",),
+}
+IN_EVENTS = {
+    "timestamp": ("date|from|start(s|date)?",),
+    "until": ("until|to|end(s|date)?",),
+    "name": ("name|event(name)?",),
+    "outlet": (f"{PLACE}(name|id)?",),
+}
+# Tables whose other columns are the user's own, by the name of the table.
+OWN_ROLES: dict[str, Mapping[str, tuple[str, ...]]] = {
+    "sites": IN_SITES,
+    "events": IN_EVENTS,
+    "scenarios": {"setting": ROLES["setting"]},
+}
+PLATFORMS = (
+    "zomato|swiggy|uber ?eats|magicpin|ondc|deliveroo|doordash|grubhub|just "
+    "?eat|rappi|ifood|glovo|wolt|grabfood|gofood|talabat"
+)
+
 LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
 MONEY = (*LINE_MONEY, "order_total", "with_tax")
 DISCOUNTS = ("discount", "discount_rate", "order_discount")
@@ -125,36 +161,78 @@ FIGURES = (*MONEY, "quantity", *MEASURES)
 GROUPS = ("category", "channel", "daypart")  # what a mix may be by, other than items
 SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
 
-OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"})
+OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"}, {"setting"})
 
-PEOPLE = re.compile(
-    "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
-    "|lastname|surname|fullname|server|waiter|waitress|cashier|staff|employee|barista|driver|rider"
-    "|operator|manager|clerk|agent|seller|salesm[ae]n|salesrep|by$|phone|mobile|^tel|email|address"
-    "|street|postcode|zip|billing|^shipping.|tabname|card|salary|wage|birth|kunde|cliente"
+PRIVATE = (
+    r"@\S+\.|^\+?[0-9][0-9 ()-]{8,14}[0-9]$"  # in a cell: an address for email, or a phone number
 )
-
-_CURRENCY_WORD = re.compile(r"\b(in )?(inr|rs|usd|eur|gbp|aed|aud|cad|sgd|npr|bdt|chf)\b")
+_CURRENCY_WORD = re.compile(
+    r"\b(in )?(inr|rs|usd|eur|gbp|aed|aud|cad|sgd|npr|bdt|chf|dkk|sek|nok|tl|rp|idr|brl|mxn)\b"
+)
+_BEFORE_TAX = re.compile(r"\b(excl?|excluding|before|without|w/o)\W+(tax|vat|gst)\b|\btax excl\b")
 
 
 @cache
 def plain(header: str) -> str:
     """ "Order #" is "orderno", and "Unit Price (₹)" is "unitprice"."""
-    text = unicodedata.normalize("NFKD", header[:200]).casefold().replace("_", " ")
+    text = (
+        unicodedata.normalize("NFKD", header[:200]).casefold().replace("_", " ").replace("ı", "i")
+    )
     text = _CURRENCY_WORD.sub("", text).replace("#", "no").replace("%", "pct")
-    text = re.sub(r"\b(excl?|excluding|before|without)\W+(tax|vat|gst)\b", "", text)
-    return "".join(filter(str.isalnum, squash(text)))
+    text, untaxed = _BEFORE_TAX.subn("", text)
+    text = "".join(filter(str.isalnum, text))
+    return "net" if untaxed and re.fullmatch(f"(sub|line)?{SUM}?", text) else text
+
+
+def any_of(listed: str) -> str:
+    """A pattern for the words, as `plain` spells them."""
+    return "|".join(map(plain, words.entries(listed)))
+
+
+ROLES |= {role: (*ROLES[role], any_of(listed)) for role, listed in words.HEADERS.items()}
+# Other languages put "id" or "number" on either side, and add words to their quantities.
+_ID = "(id|no|nr|num|numero|nomor|cod|codigo|kode|codice)(de|do|di)?"
+_BILLS, _THINGS = (
+    f"({own}|{any_of(words.HEADERS[role])})"
+    for own, role in ((f"{BILL}|venta|venda|transaksi|siparis|nota", "order_id"), (THING, "item"))
+)
+ROLES["order_id"] += (f"{_ID}{_BILLS}|{_BILLS}{_ID}",)
+ROLES["item_code"] += (f"{_ID}{_THINGS}|{_THINGS}{_ID}",)
+ROLES["quantity"] += (f"({any_of(words.HEADERS['quantity'])})(vend|verk|terjual|satil).*",)
+ROLES["discount_rate"] += (f"({any_of(words.HEADERS['discount'])})pct",)
+PEOPLE = re.compile(
+    "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
+    "|lastname|surname|fullname|server|waiter|waitress|cashier|staff|employee|barista|driver|rider"
+    "|operator|manager|clerk|agent|seller|salesm[ae]n|salesrep|by$|phone|mobile|^tel|email|address"
+    "|street|postcode|zip|billing|^shipping.|tabname|card|salary|wage|birth|party|(sold|bill"
+    "|ship)to"
+    f"|^cell|whatsapp|loyalty|account|{any_of(words.PEOPLE)}"
+)
+IRRELEVANT = re.compile(
+    "profit|margin|cost|cogs|payment|tender|note|comment|remark|index|unnamed|^table|covers|weekday"
+    "|dayofweek|hour|^age$|rating|calor|weight|stock$|points|shift|batch|session|url|image|picture"
+    f"|barcode|(tax|vat|gst)(rate|pct)|{any_of(words.IRRELEVANT)}"
+)
 
 
 @cache
 def _ranks(header: str, patterns: tuple[str, ...]) -> int | None:
     # A remark in brackets may be passed over, unless it changes the meaning as "(%)" does.
     bare = re.sub(r"[(\[](?![^)\]]*(%|inc))[^)\]]*[)\]]", "", header[:200], flags=re.I)
+    if bare != header[:200] and any(
+        re.fullmatch(p, plain(header)) for own in ROLES.values() for p in own
+    ):
+        bare = header  # the remark is part of a known name, as in "Prix (HT)"
     for spelling, penalty in ((plain(header), 0), (plain(bare), len(patterns))):
         for rank, pattern in enumerate(patterns):
             if re.fullmatch(pattern, spelling):
                 return rank + penalty
     return None
+
+
+@cache
+def roles_of(header: str) -> tuple[str, ...]:
+    return tuple(candidates([header]))
 
 
 def candidates(
@@ -190,11 +268,12 @@ def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) ->
         if any(pair <= {plain(cell) for cell in cells} for pair in OUR_HEADERS):
             return number, 99  # the rows of these tables are themselves full of header words
         numeric = sum(bool(re.match(r"\W{0,2}\d", cell)) for cell in cells)
-        words = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
-        roles = candidates(words)
-        known = {column for columns in roles.values() for _, column in columns}
-        score = 2 * len(known) + 4 * sum(plain(word) in wanted for word in words)
-        score += 2 * ("item" in roles) + 3 * (len(cells) > 0.6 * widest and not numeric)
+        texts = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
+        roles = [roles_of(text) for text in texts]
+        score = 2 * sum(map(bool, roles)) + 4 * sum(plain(text) in wanted for text in texts)
+        score += 2 * any("item" in own for own in roles) + 3 * (
+            len(cells) > 0.6 * widest and not numeric
+        )
         score = max(score - 2 * numeric, 0)
         if cells and score > best_score:
             best, best_score, figures = number, score, 0

@@ -10,6 +10,7 @@ from forecast.per_order.ladder import METHODS
 from forecast.report.pages.sentences import all_notes, trust, volume
 from forecast.report.pages.track_record import verdict
 from forecast.results import Backtest, CityForecast, Forecast
+from forecast.source.takings import recorded
 from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
 Json = dict[str, Any]
@@ -36,17 +37,17 @@ def dumps(result: Json) -> str:
 
 
 def check_json(city: City) -> Json:
-    account, log = city.account, city.log
+    account, whole = city.account, recorded(city)
     return {
         "rows_read": account.rows_read,
         "rows_used": account.rows_used,
         "left_out": account.reasons,
-        "orders": log.orders if log else 0,
-        "items_sold": log.items_sold if log else 0,
+        "orders": whole.orders,
+        "items_sold": whole.items_sold,
         "gross_sales": round(account.gross_sales, 6),
         "discounts": round(account.discounts, 6) + 0.0,
         "refunds": round(account.refunds, 6),
-        "net_sales": round(account.net_sales, 6),
+        "net_sales": whole.net_sales and round(whole.net_sales, 6),
         "currency": city.currency or None,
         "first_day": account.first_day,
         "last_day": account.last_day,

@@ -17,7 +17,7 @@ from forecast.source.items import ItemTotals, from_tables, mix_disagrees
 from forecast.source.list_prices import ListPrices, list_prices, same, tax_in_menu
 from forecast.source.price_history import PriceHistory, price_history
 from forecast.source.recent import recent_days
-from forecast.source.takings import by_day, joined, orders_per_day
+from forecast.source.takings import as_one_period, as_summary, by_day, joined, orders_per_day
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +120,14 @@ class Source:
 
 def prepare(city: City) -> Source:
     progress.doing(f"Pricing {city.title}'s orders")
-    if city.log:
+    if city.log and city.log.summed:
+        city = as_summary(city, city.log)
+    if city.log and (city.log.itemised or not any(mix.of_sales for mix in city.mixes)):
         return _from_log(city, city.log)
+    if city.log:  # bills give the size of an order, and the summary what is in it
+        city = replace(
+            city, takings=joined(city.takings, by_day(city.log) or as_one_period(city.log))
+        )
     items, size, notes = from_tables(city)
     value, prices = float(size * items.shares @ items.logged), items.list_price
     return Source(

@@ -1,9 +1,11 @@
 """A city's sales by period, from its log and its totals, which are never added up."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.model import Log, Takings
+from forecast.model import CENT, City, Entry, Log, MenuItem, Mix, Note, Takings
 from forecast.names import key
 
 AGREE = 0.1  # two records within this of each other are both complete
@@ -20,7 +22,46 @@ def by_day(log: Log) -> Takings | None:
         for values in (log.values, log.sizes > 0, None)
     )
     return Takings(
-        "day", days, names, np.where(tickets, sales, np.nan), np.where(tickets, orders, np.nan)
+        "day",
+        days,
+        names,
+        np.where(tickets, sales, np.nan),
+        None if log.summed else np.where(tickets, orders, np.nan),
+    )
+
+
+def as_one_period(log: Log) -> Takings:
+    """Undated bills, which give revenue per order and nothing about time."""
+    return Takings(
+        "none", np.zeros(1, int), ("",), np.array([[log.net_sales]]), np.array([[log.orders * 1.0]])
+    )
+
+
+def as_summary(city: City, log: Log) -> City:
+    """A day's sales of each item are totals and an item summary, and no orders."""
+    address = log.origins[0].address
+    rows = list(
+        zip(
+            log.items,
+            log.categories,
+            np.bincount(log.item, log.units),
+            np.bincount(log.item, log.net),
+            strict=True,
+        )
+    )
+    entries = {key(name): Entry(name, units, address, net) for name, _, units, net in rows if units}
+    menu = {
+        key(name): MenuItem(name, address, net / units, category, None, True, True)
+        for name, category, units, net in rows
+        if units
+    }
+    mixes = (Mix(address, "item", "count", entries, of_sales=True), *city.mixes)
+    return replace(
+        city,
+        log=None,
+        takings=joined(city.takings, by_day(log)),
+        mixes=mixes,
+        menu=menu | city.menu,
     )
 
 
@@ -85,9 +126,66 @@ def _is_whole(stated: float, logged: float) -> bool:
     return abs(stated - logged) <= AGREE * stated
 
 
+@dataclass(frozen=True)
+class Recorded:
+    """What all of a city's records come to, with no sale counted twice. None is unknown."""
+
+    orders: float | None
+    items_sold: float | None
+    net_sales: float | None
+    notes: tuple[Note, ...] = ()
+
+
+def recorded(city: City) -> Recorded:
+    log, totals, notes = city.log, city.takings, []
+    summary = [
+        e for mix in city.mixes if mix.of_sales and mix.by == "item" for e in mix.entries.values()
+    ]
+    units = sum(entry.value for entry in summary) if summary else None
+    money = sum(entry.net or 0 for entry in summary) or None
+    orders, net = (totals.order_count, totals.net_sales) if totals else (None, None)
+    if log:
+        orders, net = None if log.summed else log.orders, log.net_sales
+        units = log.items_sold if log.itemised else units
+    if log and totals and (logged := by_day(log)):
+        stated, summed = _in_common(totals, logged)
+        if stated:
+            verdict = (
+                "they agree"
+                if abs(stated - summed) <= 0.005 * stated
+                else f"the totals have {stated:,.0f}, and the orders {summed:,.0f}"
+            )
+            sample = summed < stated / 2
+            text = (
+                f"{city.title}'s totals and its orders are never added up. Where both have the "
+                f"same days, {verdict}."
+            )
+            notes.append(
+                Note(
+                    text + " So the orders are taken as a sample." * sample,
+                    not sample and verdict != "they agree",
+                )
+            )
+        if (
+            _is_whole(stated, summed) and totals.net_sales
+        ):  # the totals add the days that the log lacks
+            net, orders = (
+                log.net_sales + totals.net_sales - stated,
+                orders if totals.net_sales - stated < CENT else None,
+            )
+    if money and net and abs(money - net) > 0.005 * net:
+        notes.append(
+            Note(
+                f"{city.title}'s item summary comes to {money:,.2f}, and its other sales to "
+                f"{net:,.2f}. They are never added up."
+            )
+        )
+    return Recorded(orders, units, money if net is None else net, tuple(notes))
+
+
 def orders_per_day(takings: Takings | None) -> float | None:
     """For one outlet, on the days that it traded in the last year."""
-    if not takings or takings.orders is None:
+    if not takings or takings.orders is None or takings.period == "none":
         return None
     recent = takings.starts > takings.starts[-1] - 365
     orders, days = np.nan_to_num(takings.orders[recent]), (takings.ends - takings.starts)[recent]

@@ -78,7 +78,15 @@ def channels(source: Source, target: City, address: str) -> tuple[Array, list[st
 
 
 def dayparts(source: Source, target: City, address: str) -> tuple[Array, list[str], dict[str, int]]:
-    if not source.orders or (time := source.orders.log.time) is None or not (time % DAY).any():
+    if source.orders and source.orders.log.in_utc:
+        raise InputError(
+            f"{address} is by daypart, but {source.name}'s times are in UTC. Add --time-zone."
+        )
+    if (
+        not source.orders
+        or (time := source.orders.log.time) is None
+        or not source.orders.log.has_hours
+    ):
         raise InputError(
             f"{address} is by daypart, but {source.name}'s log has no times of day. "
             "Export it with them, or delete the table."

@@ -1,6 +1,7 @@
 """`forecast check`: kinds of file, what it shows, what it saves, and its limits."""
 
 import gzip
+import re
 import zipfile
 from io import StringIO
 from pathlib import Path
@@ -226,9 +227,17 @@ def test_limits(text):
 
 def test_a_stray_cell_far_from_the_table():
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "item", "x"
+    for row in (["order", "item", "amount"], [1, "Taco", 80]):
+        book.active.append(row)
+    book.active["XFD1048576"] = "x"
     book.save("a.xlsx")
-    assert "limit" in refused("check a.xlsx")
+    with zipfile.ZipFile("a.xlsx") as old, zipfile.ZipFile("b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<dimension [^>]*>", b"", old.read(name)))
+    for name in ("a.xlsx", "b.xlsx"):
+        result = as_json(f"check {name}")
+        assert result["net_sales"] == 80
+        assert "XFD1048576" in result["notes"][0]
 
 
 def test_dates_that_excel_swapped_in_part():

@@ -3,18 +3,26 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from functools import cache
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
-from forecast.model import DAY, as_date, other_way_round
-from forecast.read.cells.table import Format, Table
+from forecast.model import DAY, InputError, as_date, first_of_month, other_way_round
+from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
+from forecast.read.roles import plain, roles_of
+from forecast.read.words import LOCALES
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september")
+MONTHS += ("october", "november", "december")  # type: ignore[assignment]
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+UTC = r"(?:\dZ|\bUTC)\s*$|^1[0-9]{9}([0-9]{3})?$"
+DOTTED_TIME = r"([0-9]{2})\s+([0-9]{1,2})[.h]([0-5][0-9])(?:\.[0-5][0-9])?$"
 HOUR = r"^(?P<date>.*?)(?:^|[\sT,_-]+)(?P<hour>[0-9]{1,2})$"
 REST = (
     r"^(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])(?:[.,][0-9]+)?)?[\s\x{202f}]*"
@@ -31,25 +39,35 @@ class Stamps:
     seconds: Array  # each row's local time
     timed: bool
     question: str = ""
+    in_utc: bool = False
 
 
-def timestamps(table: Table, month_first: bool) -> tuple[Table, Stamps | None]:
-    """The table's dates have no blanks."""
+def timestamps(
+    table: Table, month_first: bool, strict: bool = False
+) -> tuple[Table, Stamps | None]:
+    """The table's dates have no blanks. If `strict`, day or month first is never guessed."""
     if "timestamp" not in table:
         return table, None
+    if "year" in table:
+        pairs = zip(table["timestamp"].texts(), table["year"].texts(), strict=True)
+        both = Column.of_texts(
+            table["timestamp"].header, map(" ".join, pairs), np.arange(len(table))
+        )
+        table = table.having(timestamp=both, year=None)
     column = table["timestamp"]
+    months = "month" in roles_of(column.header) or column.header == "(headers)"
     texts, which, clock = _take_apart(column.values)
     used = np.zeros(len(texts), bool)
     used[which[column.used]] = True
     readings = np.zeros((len(texts), 2), np.int64)  # day first, month first
-    readings[used] = [_days(texts[index]) for index in np.flatnonzero(used)]
+    readings[used] = [_days(texts[index], months) for index in np.flatnonzero(used)]
     if (readings[used] == NO_DATE).all():
         text = f'"{column.header}" has times but no dates, so it was not applied.'
         return table.noting(text), None
     table.refuse(
         column.rows_with(((readings.max(axis=1) <= UNREAD)[which] | (clock < 0)) & column.used),
         lambda row: (
-            f'"{column.text(row)[:40]}" under "{column.header}" is not a date. '
+            f'{column.quoted(row)} under "{column.header}" is not a date. '
             "Write it like 2026-03-14 or 14/03/2026, with its year."
         ),
     )
@@ -57,7 +75,7 @@ def timestamps(table: Table, month_first: bool) -> tuple[Table, Stamps | None]:
         table = table.noting(
             f'Excel had swapped day and month in part of "{column.header}", which was undone.'
         )
-    table, days, question = _choose(table, readings, used, which, month_first)
+    table, days, question = _choose(table, readings, used, which, month_first, strict)
     seconds = ((days * DAY)[which] + clock)[column.codes]
     timed = bool(clock[column.used].any())
     if "time" in table and not timed:
@@ -66,10 +84,33 @@ def timestamps(table: Table, month_first: bool) -> tuple[Table, Stamps | None]:
             table = table.noting(f'"{header}" holds no times of day, so it was not applied.')
         else:
             seconds, timed = seconds + of_day, True
-    return table, Stamps(seconds, timed, question)
+    marked = (c.text(0) for c in table.every("timestamp", "time"))
+    if not timed or not any(re.search(UTC, text) for text in marked):
+        return table, Stamps(seconds, timed, question)
+    if not table.time_zone:
+        text = (
+            f'the times under "{column.header}" are in UTC, so hours and dayparts are withheld. '
+            f"Add --time-zone, such as Asia/Kolkata."
+        )
+        return table.noting(text), Stamps(seconds, timed, question, in_utc=True)
+    quarters, at = np.unique(seconds // 900, return_inverse=True)
+    zone = ZoneInfo(table.time_zone)
+    offsets = [datetime.fromtimestamp(900 * q, zone).utcoffset() for q in quarters.tolist()]
+    seconds = (
+        seconds
+        + np.array([offset.total_seconds() for offset in offsets if offset is not None], int)[at]
+    )
+    return table.noting(Format(f"UTC was converted to {table.time_zone}")), Stamps(
+        seconds, timed, question
+    )
 
 
-def looks_like_dates(texts: list[str]) -> bool:
+def looks_like_dates(texts: list[str], months: bool = False) -> bool:
+    if not texts or not all(re.search(r"\d", text) for text in texts[:-1] or texts):
+        return False
+    texts = texts[:-1] if len(texts) > 2 else texts  # the last may be a total's label
+    if months and all(max(_days(text, True)) > UNREAD and not text.isdigit() for text in texts):
+        return True
     dates, which, _ = _take_apart(pa.array(texts, pa.string()))
     spelled = all(re.search(r"\d[-/. ]+\w+[-/., ]+\d|[a-z]{3}", text, re.I) for text in texts)
     return bool(texts) and spelled and all(max(_days(dates[i])) > UNREAD for i in set(which))
@@ -84,6 +125,7 @@ def _times(table: Table) -> Array | None:
         spelled, r"^([12][0-9]|0[1-9]|[1-9])[.h]([0-5][0-9])\b", r"\1:\2"
     )
     spelled = pc.replace_substring_regex(spelled, r"^([01]?[0-9]|2[0-3])$", r"\1:00")
+    spelled = pc.replace_substring_regex(spelled, r"^PT([0-9]+)H([0-9]{2})M.*", r"\1:\2")  # in .ods
     _, _, clock = _take_apart(spelled)
     bad = (~found(spelled, r":|^[0-9]*[.,][0-9]+$|^$") | (clock < 0)) & column.used
     if bad[1:][column.used[1:]].all():
@@ -102,6 +144,8 @@ def _take_apart(stamps: pa.Array) -> tuple[list[str], Array, Array]:
 
     Millions of stamps have only thousands of distinct halves around their first colon.
     """
+    if found(stamps[:20], DOTTED_TIME).any():
+        stamps = pc.replace_substring_regex(stamps, DOTTED_TIME, r"\1 \2:\3")
     texts, left, right, timed = _halves(stamps)
 
     def number(part: pa.Array) -> Array:
@@ -151,13 +195,52 @@ def _halves(stamps: pa.Array) -> tuple[pa.Array, Array, Array, Array]:
     return pieces.dictionary, codes[last - timed], codes[last], timed
 
 
-def _days(text: str) -> tuple[int, int]:
-    """Days since 1970, read day first and read month first."""
-    words = re.findall(r"[^\W\d_]+", text.lower())
+@cache
+def _month_names() -> dict[str, int]:
+    from babel.dates import get_month_names  # only other languages need wait for it
+
+    return {
+        plain(name): number
+        for locale in reversed(LOCALES)
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, locale).items()
+    }
+
+
+def _month(words: list[str]) -> int | None:
+    english = [
+        n for w in words for n, name in enumerate(MONTHS, 1) if len(w) > 2 and name.startswith(w)
+    ]
+    if (
+        len(english)
+        == 1
+        == sum(w not in ("st", "nd", "rd", "th") and w[:3] not in WEEKDAYS for w in words)
+    ):
+        return english[0]
+    # The last, since "mar" may be a Tuesday that stands before the month.
+    return (
+        next(
+            (n for w in words[::-1] if (n := _month_names().get(w))),
+            english[-1] if english else None,
+        )
+        if words
+        else None
+    )
+
+
+def _days(text: str, months: bool = False) -> tuple[int, int]:
+    """Days since 1970, read day first and read month first. A month is its first day."""
+    words = list(filter(None, map(plain, re.findall(r"[^\s\d_.,/-]+", text[:60]))))
     parts = re.findall(r"[0-9]+", text[:60])
-    month = next((MONTHS.index(w[:3]) + 1 for w in words if w[:3] in MONTHS), None)
+    month = _month(words) if len(parts) < 3 else None
     if parts in ([], ["0"]) and not words:
         return NO_DATE, NO_DATE
+    if month and len(parts) == 1 and (months or len(parts[0]) == 4):
+        return (_day(parts[0], month, 1),) * 2
+    if not month and sorted(map(len, parts)) in ([1, 4], [2, 4]) and len(text) <= 7:
+        number, year = sorted(parts, key=len)
+        return (_day(year, int(number), 1),) * 2
     if month and len(parts) == 2:
         day, year = parts[::-1] if len(parts[0]) == 4 else parts
         return (_day(year, month, int(day)),) * 2
@@ -205,8 +288,18 @@ def _undo_swap(texts: list[str], readings: Array, used: Array) -> bool:
     return True
 
 
+def _monthly(header: str, readings: Array) -> int | None:
+    """The reading in which every date starts a month, if its header or a second year agrees."""
+    for side, days in enumerate(readings.T):
+        if (days == first_of_month(days)).all() and (
+            "month" in roles_of(header) or len(set(days)) > 12
+        ):
+            return side
+    return None
+
+
 def _choose(
-    table: Table, readings: Array, used: Array, which: Array, habit: bool
+    table: Table, readings: Array, used: Array, which: Array, habit: bool, strict: bool
 ) -> tuple[Table, Array, str]:
     """Each date's day, and the question to ask if the other reading would reorder the days."""
     column = table["timestamp"]
@@ -218,6 +311,14 @@ def _choose(
         side = int(table.dates == "month-first")
     elif sure:
         side = int(unfit.sum(axis=0).argmin())
+    elif (monthly := _monthly(column.header, readings[used])) is not None:
+        side, sure = monthly, True
+    elif strict:
+        row = table.first(column.rows_with((readings[:, 0] != readings[:, 1])[which]))
+        raise InputError(
+            f'{table.where(row)}: "{column.text(row)}" could have the day or the month first. '
+            "Write it like 2026-03-14, or add --dates day-first or --dates month-first."
+        )
     else:  # a log is a run of days, so the reading that spans less is the likelier
         spans = np.ptp(readings[used], axis=0)
         side = int(habit if spans[0] == spans[1] else spans.argmin())

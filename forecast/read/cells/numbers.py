@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
+from forecast.model import InputError
+from forecast.read.cells.currencies import currency_of, named_in
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import DISCOUNTS, MONEY
@@ -24,24 +26,11 @@ PARTS = (
 WHOLE = "(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{2,3}})*[{0}][0-9]{{3}})"
 POINT = rf"^{WHOLE.format(',' + GAP)}(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?$"
 COMMA = rf"^{WHOLE.format('.' + GAP)}(?:,[0-9]+)?(?:e[-+]?[0-9]+)?$"
+ALL_ROWS = np.ones(1, bool)
 NOTHING = r"^(|n/?a|null|none|nan)$"
 DASH = r"^[^0-9A-Za-z]?\s*[-–—]+\s*[^0-9A-Za-z]?$"
 
-SYMBOLS = {"INR": "₹", "RS": "₹", "RE": "₹", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
-CODES = re.compile(
-    "AED|AUD|BDT|BHD|BRL|CAD|CHF|CNY|CZK|DKK|EGP|HKD|HUF|IDR|ILS|JOD|JPY|KES|KRW|KWD|LKR|MXN|MYR"
-    "|NGN|NOK|NPR|NZD|OMR|PHP|PKR|PLN|QAR|RON|SAR|SEK|SGD|THB|TRY|VND|ZAR|KR|ZŁ|KČ|RM|RP|TK|DHS?|R"
-)
 UNITS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|months?|orders?")
-
-
-def currency_of(text: str) -> str:
-    """The currency that the text stands for, or ""."""
-    word = text.strip(" .").upper()
-    if word in SYMBOLS:
-        return SYMBOLS[word]
-    sign = re.fullmatch(r"[A-Z]{0,2}(\W)", word)
-    return word if CODES.fullmatch(word) or (sign and unicodedata.category(sign[1]) == "Sc") else ""
 
 
 @cache
@@ -50,9 +39,11 @@ def _affix(text: str) -> tuple[float, bool, str]:
     text = re.sub(r"/[-=]|[.,]-$", "", unicodedata.normalize("NFKC", text.replace("₨", "Rs")))
     sign = -1.0 if re.search(r"[-−–]|\(.*\)", text) else 1.0
     word = re.sub(r"[-−–+()%|'\s]", "", text)
-    if word.strip(".") and not currency_of(word) and not UNITS.fullmatch(word.lower().strip(".")):
-        sign = np.nan
-    return sign, "%" in text, currency_of(word)
+    if word.lower().strip(".") in ("cr", "dr"):  # in a sales register, a debit is a return
+        return -sign if "d" in word.lower() else sign, False, ""
+    if not word.strip(".") or UNITS.fullmatch(word.lower().strip(".")):
+        return sign, "%" in text, ""
+    return sign if currency_of(word) else np.nan, "%" in text, currency_of(word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,19 +114,19 @@ def numbers(
 ) -> Numbers:
     """Refuses text where a number belongs, except on the rows to be ignored."""
     spelling = _Spelling.of(column)
-    comma = _decimal_comma(table, column, spelling, money)
+    comma = _decimal_comma(table, column, spelling, money, ignoring is not ALL_ROWS)
     read = spelling.read(spelling.comma & (comma | ~spelling.point))
     dashes = found(column.values, DASH)
     bad = ~(np.abs(read) < 1e15) & ~found(column.values, NOTHING) & ~dashes & column.used
     table.refuse(
-        column.rows_with(bad) & (True if ignoring is None else ~ignoring),
+        column.rows_with(bad) & (np.True_ if ignoring is None else ~ignoring),
         lambda row: (
-            f'"{column.text(row)[:40]}" under "{column.header}" is not a number. '
+            f'{column.quoted(row)} under "{column.header}" is not a number. '
             "Correct the cell, or delete the row."
         ),
     )
     read = np.where(dashes, dash, np.where(bad, np.nan, read))
-    marked = (spelling.currency != "").any() or (money and _named_currencies(column))
+    marked = (spelling.currency != "").any() or (money and named_in(column.header))
     return Numbers(column, read, spelling.percent, bool(marked), comma)
 
 
@@ -146,27 +137,27 @@ def currencies(table: Table, column: Column) -> dict[str, str]:
         currency: table.where(column.rows_with(of_value == currency).argmax())
         for currency in sorted(set(of_value[of_value != ""].tolist()))
     }
-    return in_cells | {c: table.address for c in _named_currencies(column) if c not in in_cells}
-
-
-def _named_currencies(column: Column) -> list[str]:
-    return list(filter(None, map(currency_of, re.split(r"[\s_()\[\],/]+", column.header))))
+    return in_cells | {c: table.address for c in named_in(column.header) if c not in in_cells}
 
 
 def any_numbers(table: Table, column: Column, dash: float = np.nan) -> Numbers:
     """Whatever numbers the column has: other text counts as blank."""
-    return numbers(table, column, dash=dash, ignoring=np.ones(len(table), bool))
+    return numbers(table, column, dash=dash, ignoring=ALL_ROWS)
 
 
 def looks_numeric(column: Column) -> bool:
-    spelling = _Spelling.of(column)
     filled = column.used & ~found(column.values, NOTHING)
+    if found(column.values, "[0-9]")[filled].sum() <= filled.sum() / 2:
+        return False
+    spelling = _Spelling.of(column)
     return bool(filled.any() and (spelling.point | spelling.comma)[filled].mean() > 0.8)
 
 
-def _decimal_comma(table: Table, column: Column, spelling: _Spelling, money: bool) -> bool:
+def _decimal_comma(
+    table: Table, column: Column, spelling: _Spelling, money: bool, strict: bool
+) -> bool:
     point, comma = spelling.evidence(table.typed)
-    if point.any() and comma.any():
+    if point.any() and comma.any() and strict:
         rows = column.rows_with(point), column.rows_with(comma)
         odd, usual = sorted(rows, key=np.count_nonzero)
         table.refuse(
@@ -193,18 +184,24 @@ def _decimal_comma(table: Table, column: Column, spelling: _Spelling, money: boo
     if points != commas:
         return commas
     dotted = (either & found(spelling.digits, r"\.")).any()
-    if not money:  # 6.000 is six, and so is 6,000 where commas do not part the cells
+    if (
+        not money and not (spelling.currency != "").any()
+    ):  # 6.000 is six, and so is 6,000 where commas do not part the cells
         return not dotted and table.separator == ";"
     if np.isin(spelling.currency[either], ["₹", "$", "£"]).all() and not dotted:
         return False
+    if np.isin(
+        spelling.currency[either], ["RP", "IDR", "₫", "VND"]
+    ).all():  # these have no fractions
+        return bool(dotted)
     round_sums = dotted and found(spelling.digits, "0$")[either].all()
     doubtful = bool(table.separator == ";" or round_sums)
-    table.refuse(
-        column.rows_with(either & doubtful),
-        lambda row: (
-            f'"{column.text(row)}" under "{column.header}" could have a thousands '
-            "separator or three decimals. Name the decimal mark: --decimal point, or --decimal "
-            "comma."
-        ),
-    )
+    if doubtful and strict:
+        row = table.first(column.rows_with(either)) if len(column.codes) == len(table) else 0
+        text = column.values.filter(either)[0].as_py()
+        raise InputError(
+            f'{table.where(row)}: "{text}" under "{column.header}" could have a thousands '
+            f"separator "
+            "or three decimals. Name the decimal mark: --decimal point, or --decimal comma."
+        )
     return False

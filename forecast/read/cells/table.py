@@ -1,5 +1,6 @@
 """Cells as text, each distinct text held once, so that it is also parsed once."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from forecast.arrays import Array
 from forecast.model import InputError, Note, Origin
 from forecast.names import key
 from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
+from forecast.read.roles import PRIVATE
 
 
 def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:
@@ -38,6 +40,10 @@ class Column:
         """Unless they are merged, equal texts may have different codes; blanks are always 0."""
         texts = pa.concat_arrays([pa.array([""]), *(_as_text(c.dictionary) for c in chunks)])
         texts = pc.utf8_trim(texts.fill_null(""), SPACE)
+        if (
+            len(texts) > 1 and pc.any(pc.starts_with(texts[:50], '="')).as_py()
+        ):  # kept as text for Excel
+            texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
         if merge:
             texts, renumber = _each_once(texts)
         else:
@@ -56,7 +62,8 @@ class Column:
     @classmethod
     def of_texts(cls, header: str, texts: Iterable[str], codes: Array) -> "Column":
         """Row r holds texts[codes[r]]."""
-        return cls.of_chunks(header, [encode(pa.array(texts, pa.string()))]).take(codes)
+        cells = texts if isinstance(texts, pa.Array) else pa.array(texts, pa.string())
+        return cls.of_chunks(header, [encode(cells)]).take(codes)
 
     @property
     def blank(self) -> Array:
@@ -92,17 +99,38 @@ class Column:
     def text(self, row: int | np.integer) -> str:
         return str(self.values[int(self.codes[row])].as_py())
 
+    def quoted(self, row: int | np.integer) -> str:
+        """The cell, for an error; unless it may be someone's phone number or email."""
+        text = self.text(row)[:40]
+        return (
+            "the cell"
+            if re.search(PRIVATE, text) and not re.match(r"\d{4}-\d\d-", text)
+            else f'"{text}"'
+        )
+
     def texts(self) -> list[str]:
         return list(self.values.take(self.codes).to_pylist())
 
     def take(self, rows: Array | slice) -> "Column":
         return replace(self, codes=self.codes[rows])
 
+    def filled_down(self, rows: Array) -> "Column":
+        """The masked rows take the cell above them."""
+        above = (
+            np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))) if rows.any() else None
+        )
+        return self if above is None else self.take(above)
+
     def chunk(self) -> pa.DictionaryArray:
         return pa.DictionaryArray.from_arrays(self.codes, self.values, safe=False)
 
 
 def _as_text(values: pa.Array) -> pa.Array:
+    if "binary" in str(values.type) or "uuid" in str(values.type):
+        return pa.array(
+            [v.hex() if isinstance(v, bytes) else v and str(v) for v in values.to_pylist()],
+            pa.string(),
+        )
     text = values.cast(pa.string())
     if not pa.types.is_floating(values.type):
         return text
@@ -111,6 +139,14 @@ def _as_text(values: pa.Array) -> pa.Array:
     whole = (np.abs(numbers) < 2**53) & (numbers == np.floor(numbers))
     integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
     return pc.if_else(np.isnan(numbers), "", pc.if_else(whole, integers, text))
+
+
+class Unreadable(InputError):
+    """Some rows cannot be read. The message is about the first."""
+
+    def __init__(self, message: str, rows: Array) -> None:
+        super().__init__(message)
+        self.rows = rows
 
 
 @dataclass(frozen=True)
@@ -135,6 +171,8 @@ class Table:
     separator: str
     dates: str  # "day-first" or "month-first", if the user said
     decimal: str  # "point" or "comma", if the user said
+    time_zone: str = ""
+    rows_read: int = 0
     findings: tuple[Finding, ...] = ()
     left_out: tuple[tuple[str, "Table"], ...] = ()  # each reason, with its rows
 
@@ -170,6 +208,11 @@ class Table:
         changed = {**self.columns, **{role: (c,) if c else () for role, c in columns.items()}}
         return replace(self, columns={role: c for role, c in changed.items() if c})
 
+    def claiming(self, role: str, column: Column) -> "Table":
+        """The table with a column given a role, and so no longer unknown."""
+        others = tuple(other for other in self.every("other") if other is not column)
+        return replace(self, columns=self.columns | {"other": others}).having(**{role: column})
+
     def take(self, rows: Array) -> "Table":
         taken = {column: column.take(rows) for column in set(self.every(*self.columns))}
         columns = {role: tuple(map(taken.__getitem__, cs)) for role, cs in self.columns.items()}
@@ -200,7 +243,7 @@ class Table:
     def refuse(self, rows: Array, problem: Callable[[int], str]) -> None:
         if rows.any():
             row = self.first(rows)
-            raise InputError(f"{self.where(row)}: {problem(row)}")
+            raise Unreadable(f"{self.where(row)}: {problem(row)}", self.rows[rows])
 
     def noting(self, *findings: Finding | str) -> "Table":
         """The table with more findings. Plain text is a note."""

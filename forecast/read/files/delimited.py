@@ -26,12 +26,12 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 BLOCK = 4 << 20
 LINE = 100_000  # characters of a line that are looked at in the search for the header
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-RESAVE = "Save the file again as CSV UTF-8."
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030", "cp949"]
+RESAVE = "Save the file again as CSV UTF-8, or name its encoding with --encoding."
 
 
-def delimited_sheet(address: str, name: str, opener: Opener) -> Sheet:
-    encoding = encoding_of(opener, address)
+def delimited_sheet(address: str, name: str, opener: Opener, encoding: str = "") -> Sheet:
+    encoding = encoding or encoding_of(opener, address)
     with _as_text(opener, encoding) as file:
         lines = list(islice(iter(lambda: file.readline(LINE), ""), HEAD))
     lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
@@ -42,11 +42,25 @@ def delimited_sheet(address: str, name: str, opener: Opener) -> Sheet:
     heads = {mark: _head(lines, mark) for mark in marks}
     separator = max(heads, key=lambda mark: _tidiness(heads[mark]))
     head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
+    if (
+        len(head) > 1
+        and len(head[0]) == 1
+        and len(inner := _head(head[0], separator)[0]) == len(head[1])
+    ):
+        head[0] = inner  # a header that was quoted whole
     first_row = 0 if start.lower().lstrip('"').startswith("sep=") else 1  # Excel hides that line
     text = _Text(address, opener, encoding, separator, head, first_row)
     if start.strip() and not any(map(any, head)):
         text.refuse_bad_quotes()
-    return Sheet(address, (name,), head, text.load, separator=separator, first_row=first_row)
+    return Sheet(
+        address,
+        (name,),
+        head,
+        text.load,
+        separator=separator,
+        first_row=first_row,
+        encoding=encoding,
+    )
 
 
 def encoding_of(opener: Opener, address: str) -> str:
@@ -93,8 +107,13 @@ class _Text:
     first_row: int
 
     def load(self, header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
-        widths = Counter(len(row) for row in self.head[header:] if any(row))
-        width, named = widths.most_common(1)[0][0], len(self.head[header])
+        widths = Counter(len(row) for row in self.head[max(header, 0) :] if any(row))
+        width = widths.most_common(1)[0][0]
+        named = (
+            max(len(row) for row in self.head[max(header - 1, 0) : header + 1])
+            if header >= 0
+            else width
+        )
         beyond = range(named, width)  # where only a trailing separator should be
         columns = range(width) if wanted is None else [*(c for c in wanted if c < width), *beyond]
         ragged: dict[int, str] = {}
@@ -105,7 +124,7 @@ class _Text:
             limits.refuse_over(len(wanted), limits.COLUMNS, "columns", self.address, RESAVE)
             beyond = range(0)
         else:
-            self._refuse_long(header, width, odd)
+            self._refuse_long(max(header, 0), width, odd)
 
         row_numbers = np.fromiter(odd, np.int64, len(odd))
         lists = pa.array(list(odd.values()), pa.list_(pa.string()))
@@ -221,7 +240,7 @@ class _Text:
         if sum(any(row[named - 1 : named]) for row in usual) < len(usual) / 2:
             named -= 1
         for row, cells in odd.items():
-            longer = len(cells) > min(width, len(self.head[header]))
+            longer = len(cells) > len(self.head[header])
             start = named if len(cells) > width else len(self.head[header])
             if row > header and longer and "".join(cells[start:]).strip(SPACE):
                 raise self._too_many_cells(row)

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
+from os.path import realpath
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -18,9 +20,11 @@ import pyarrow as pa
 
 from forecast import progress
 from forecast.model import REPORT_MARK, InputError, Note
+from forecast.names import listed
 from forecast.read import limits
 from forecast.read.files.delimited import Opener, delimited_sheet, encoding_of
-from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, encode
+from forecast.read.files.sheet import ERROR, HEAD, SPACE, Chunks, Sheet, encode
+from forecast.read.files.xlsx import Prepared, prepared
 
 TEXT = {".csv", ".tsv", ".tab", ".txt"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".html", ".htm"}
@@ -41,12 +45,20 @@ def files_in(path: Path) -> list[Path]:
 
 
 def _loops(path: Path) -> bool:
-    return path.is_symlink() and path.parent.resolve().is_relative_to(path.resolve())
+    return path.is_symlink() and Path(realpath(path.parent)).is_relative_to(realpath(path))
 
 
-def sheets_of(path: Path, address: str, notes: list[Note] | None = None) -> list[Sheet]:
+def sheets_of(
+    path: Path, address: str, notes: list[Note] | None = None, encoding: str = ""
+) -> list[Sheet]:
     """The file's sheets that have anything in them. What is passed over goes into the notes."""
-    found = list(_sheets(address, path.name, lambda: path.open("rb"), depth=0))
+    found = list(_sheets(address, path.name, lambda: path.open("rb"), 0, encoding))
+    for sheet in (sheet for sheet in found if isinstance(sheet, Sheet)):
+        if len(sheet.head) >= HEAD and not any(map(any, sheet.head)) and not sheet.typed:
+            raise InputError(
+                f"{sheet.address}: no header was found in the first {HEAD} rows. Delete the rows "
+                f"above it."
+            )
     if notes is not None:
         notes += [note for note in found if isinstance(note, Note)]
     return [sheet for sheet in found if isinstance(sheet, Sheet) and any(map(any, sheet.head))]
@@ -56,6 +68,10 @@ def sheets_of(path: Path, address: str, notes: list[Note] | None = None) -> list
 def readable(address: str) -> Iterator[None]:
     try:
         yield
+    except NotImplementedError:
+        raise InputError(
+            f"{address} is packed in a way that cannot be unpacked here. Unzip it first."
+        ) from None
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or locked"
         raise InputError(f"{address} cannot be read: {cause}. {EXPORT_AGAIN}") from None
@@ -63,7 +79,9 @@ def readable(address: str) -> Iterator[None]:
         raise InputError(f"{address} cannot be read: it is damaged. {EXPORT_AGAIN}") from None
 
 
-def _sheets(address: str, name: str, opener: Opener, depth: int) -> Iterator[Sheet | Note]:
+def _sheets(
+    address: str, name: str, opener: Opener, depth: int, encoding: str
+) -> Iterator[Sheet | Note]:
     stem, suffix = PurePath(name).stem, PurePath(name).suffix.lower()
     limits.refuse_over(depth, 3, "archives within one another", address, "Unpack it.")
     if suffix not in READABLE:
@@ -75,19 +93,24 @@ def _sheets(address: str, name: str, opener: Opener, depth: int) -> Iterator[She
             start = file.read(512)
         if suffix == ".gz":
             stem = stem if PurePath(stem).suffix else f"{stem}.csv"
-            yield from _sheets(address, stem, partial(_gunzip, opener), depth + 1)
+            yield from _sheets(address, stem, partial(_gunzip, opener), depth + 1, encoding)
         elif suffix == ".zip":
-            yield from _zipped(address, _whole(opener, address), depth)
+            yield from _zipped(address, _whole(opener, address), depth, encoding)
         elif suffix in PARQUET:
             yield _parquet(address, stem, opener)
         elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             yield from _workbook(address, stem, _whole(opener, address))
         elif suffix in WORKBOOKS and start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t\0")[:1] == b"<":
-            yield from _web_page(address, stem, opener)
+            page = _whole(opener, address).decode(
+                encoding or encoding_of(opener, address), "replace"
+            )
+            page = re.sub(r"^\W*<\?xml[^>]*>", "", page)
+            is_xml = "urn:schemas-microsoft-com:office:spreadsheet" in page and "<Workbook" in page
+            yield from (_xml_workbook if is_xml else _web_page)(address, stem, page)
         elif suffix in WORKBOOKS - {".xls"}:  # tills give the name .xls to plain text too
             raise InputError(f"{address} is not a workbook, or is damaged. {EXPORT_AGAIN}")
         else:
-            yield delimited_sheet(address, stem, opener)
+            yield delimited_sheet(address, stem, opener, encoding)
 
 
 @contextmanager
@@ -104,7 +127,7 @@ def _whole(opener: Opener, address: str) -> bytes:
     return content.getvalue()
 
 
-def _zipped(address: str, content: bytes, depth: int) -> Iterator[Sheet | Note]:
+def _zipped(address: str, content: bytes, depth: int, encoding: str) -> Iterator[Sheet | Note]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     limits.refuse_over(len(members), limits.FILES, "files", address, "Split it.")
@@ -114,7 +137,9 @@ def _zipped(address: str, content: bytes, depth: int) -> Iterator[Sheet | Note]:
         path = PurePath(member.filename)
         if not member.is_dir() and not any(map(is_hidden, path.parts)):
             opener = partial(archive.open, member)
-            yield from _sheets(f"{address}/{member.filename}", path.name, opener, depth + 1)
+            yield from _sheets(
+                f"{address}/{member.filename}", path.name, opener, depth + 1, encoding
+            )
 
 
 def _parquet(address: str, name: str, opener: Opener) -> Sheet:
@@ -143,12 +168,15 @@ def _parquet(address: str, name: str, opener: Opener) -> Sheet:
 def _workbook(address: str, name: str, content: bytes) -> Iterator[Sheet | Note]:
     import fastexcel
 
-    if content.startswith(b"PK") and _is_report(address, zipfile.ZipFile(io.BytesIO(content))):
+    ready = prepared(address, content) if content.startswith(b"PK") else Prepared(content)
+    if ready.is_report:
         yield Note(f"{address} was not applied: it is one of forecast's own reports.")
         return
+    if ready.strays:
+        yield Note(f"{address}: cells far from the table were left out ({listed(ready.strays)}).")
     progress.doing(f"Reading {address}")
     try:
-        book = fastexcel.read_excel(content)
+        book = fastexcel.read_excel(ready.content)
         for title in book.sheet_names:
             sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
             cells, errors = sheet.to_arrow_with_errors()
@@ -158,53 +186,39 @@ def _workbook(address: str, name: str, content: bytes) -> Iterator[Sheet | Note]
                 broken[error.offset_position[1]].add(error.offset_position[0])
             for column, rows in broken.items():  # #REF! and the like would pass for blanks
                 mask = [row in rows for row in range(len(cells))]
-                columns[column] = pa.compute.if_else(mask, "#ERROR", columns[column])
+                columns[column] = pa.compute.if_else(mask, ERROR, columns[column])
             where = f'{address}, sheet "{title}"' if len(book.sheet_names) > 1 else address
-            formula = partial(_unsaved_formula, content, title)
-            yield replace(_grid(where, (title, name), columns), unsaved_formula=formula)
+            hidden = sheet.visible != "visible"
+            yield replace(
+                _grid(where, (title, name), columns), hidden=hidden, currency=ready.currency
+            )
     except fastexcel.FastExcelError:
         raise InputError(f"{address} cannot be read as a workbook. {EXPORT_AGAIN}") from None
 
 
-def _is_report(address: str, archive: zipfile.ZipFile) -> bool:
-    """Also refuses a workbook that would not fit in memory."""
-    size = sum(member.file_size for member in archive.infolist())
-    limits.refuse_over(size, limits.WORKBOOK_BYTES, "bytes unpacked", address, "Save it as CSV.")
-    for member in archive.namelist():
-        with archive.open(member) as file:
-            start = file.read(4096)
-        if member == "docProps/core.xml" and REPORT_MARK.encode() in start:
-            return True
-        if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
-            width = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
-            remedy = "Delete the stray cells far below or beside the table."
-            limits.refuse_over(
-                width * int(corner[2]), limits.WORKBOOK_CELLS, "cells", address, remedy
-            )
-    return False
+def _xml_workbook(address: str, name: str, page: str) -> Iterator[Sheet]:
+    """Excel 2003's format, which some tills name .xls."""
+    from lxml import etree
+
+    mark = "{urn:schemas-microsoft-com:office:spreadsheet}"
+    root = etree.fromstring(page, etree.XMLParser(resolve_entities=False, recover=True))
+    for sheet in root.iter(f"{mark}Worksheet"):
+        rows = []
+        for row in sheet.iter(f"{mark}Row"):
+            cells: list[str] = []
+            for cell in row.iter(f"{mark}Cell"):
+                at = min(int(cell.get(f"{mark}Index", 0)), limits.COLUMNS + 1)
+                cells += [*[""] * (at - 1 - len(cells)), "".join(cell.itertext()).strip()]
+            rows.append(cells)
+        columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
+        title = sheet.get(f"{mark}Name", "")
+        yield _grid(f'{address}, sheet "{title}"', (title, name), columns)
 
 
-def _unsaved_formula(content: bytes, title: str) -> str | None:
-    """The first cell whose formula was never calculated: fastexcel shows it as blank."""
-    from openpyxl import load_workbook
-
-    if b"xl/workbook.xml" not in content:
-        return None
-
-    def cells(values: bool) -> Iterator:
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=values)
-        return (cell for row in book[title].iter_rows() for cell in row)
-
-    if all(cell.data_type != "f" for cell in cells(False)):
-        return None
-    for formula, saved in zip(cells(False), cells(True), strict=True):
-        if formula.data_type == "f" and saved.value is None and saved.data_type == "n":
-            return str(formula.coordinate)
-    return None
-
-
-def _web_page(address: str, name: str, opener: Opener) -> Iterator[Sheet]:
-    page = io.StringIO(_whole(opener, address).decode(encoding_of(opener, address), "replace"))
+def _web_page(address: str, name: str, text: str) -> Iterator[Sheet]:
+    if REPORT_MARK in text[:1000]:
+        return
+    page = io.StringIO(text)
     as_text: dict[int, type] = defaultdict(lambda: str)
     try:
         frames = pd.read_html(
@@ -239,7 +253,7 @@ def _grid(
     address: str, names: tuple[str, ...], columns: list[pa.Array], header_apart: bool = False
 ) -> Sheet:
     def load(header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
-        top = header + (not header_apart)
+        top = max(header + (not header_apart), 0)
         chosen = range(len(columns)) if wanted is None else wanted
         return {column: [encode(columns[column][top:])] for column in chosen}
 

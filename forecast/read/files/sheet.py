@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from forecast.arrays import Array
 
 SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
+ERROR, UNCALCULATED = "#ERROR", "#UNCALCULATED"  # what such cells of a workbook are read as
 HEAD = 200  # rows in which a header is sought
 
 Chunks = list[pa.DictionaryArray]
@@ -50,4 +51,6 @@ class Sheet:
     typed: bool = False  # numbers were stored as numbers, so their decimal mark is a point
     separator: str = ""
     first_row: int = 1  # what a spreadsheet calls head[0]
-    unsaved_formula: Callable[[], str | None] = lambda: None
+    encoding: str = ""
+    hidden: bool = False
+    currency: str = ""  # what its cells' formats show beside money

@@ -22,6 +22,7 @@ class Bill:
     quantity: Array  # never negative
     refund: Array
     void: Array
+    charge: Array  # tips, fees and gift cards, which take no part of an order's discount or tax
     packed: bool  # every line was cut from its order's row, so every column is the order's
 
     def read(self, column: Column) -> Numbers:
@@ -37,9 +38,9 @@ class Bill:
         """An order's figure, from whichever of its lines has it."""
         return np.nan_to_num(np.fmax.reduceat(values, self.tickets.first))
 
-    def spread(self, of_orders: Array, by: Array) -> Array:
+    def spread(self, of_orders: Array, by: Array, of_sales: bool = True) -> Array:
         """Share out each order's money among its lines, in proportion."""
-        weights = np.abs(by) + 1e-9 * ~self.void
+        weights = np.abs(by) * ~(self.charge & of_sales) + 1e-9 * ~self.void
         return weights * self.tickets.on_lines(ratio(of_orders, self.tickets.total(weights)))
 
     def repeats(self, values: Array, *unlike: Array) -> int | None:

@@ -113,7 +113,7 @@ def _choose(bill: Bill, gross: Array, options: dict[str, Array], proofs: list[Ar
             return off, (Format(f'"{header}" is {meaning[role]}, as the totals prove'),)
     values = np.abs(bill.read(table["discount"]).values)
     rival = ""
-    if "discount_rate" in options and np.nanmax(values) < 1:
+    if "discount_rate" in options and np.nanmax(values) < 1 + table.typed * 1e-9:
         rival = "discount_rate"
     elif usual == "order_discount" and (bill.repeats(values, gross) or 0) < SURE:
         rival = "" if np.isnan(values[bill.tickets.later]).all() else "discount"

@@ -75,6 +75,8 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         ),
         numbered=all("order_id" in sales.table or "item" not in sales.headers for sales in tables),
         itemised=any("item" in sales.headers for sales in tables),
+        in_utc=any(sales.in_utc for sales in tables),
+        summed=all(sales.summed for sales in tables),
         sequence=None if times else _end_to_end(list(map(_number_ranks, tables, firsts))),
         outlet=labels("outlet", key, firsts),
         channel=labels("channel", squash, firsts),

@@ -7,10 +7,12 @@ import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.model import CENT, InputError, Note
+from forecast.names import counted
 from forecast.read.cells.table import Finding, Format
 from forecast.read.orders.bill import SURE, Bill, agree, names_an_order
 from forecast.read.orders.discounts import before_discounts, discounts, readings
 from forecast.read.roles import DISCOUNTS, plain
+from forecast.read.tables.arithmetic import ignores_quantity
 
 SUMS = ("amount", "total", "gross", "order_total", "with_tax")
 
@@ -20,12 +22,23 @@ class Money:
     gross: Array
     net: Array
     findings: tuple[Finding, ...] = ()
+    paid: Array | None = (
+        None  # each ticket's total with its tax and fees, if that is another column
+    )
 
 
 def read_money(bill: Bill, item: Array, menu: Array, discount_twice: bool) -> Money:
     """`item` numbers each line's item, and `menu` has each item's price or NaN."""
     findings: list[Finding] = []
     money = _gross_and_net(bill, item, menu, discount_twice, findings)
+    if money.paid is not None and "tax" in bill.table:
+        tax, summed = bill.extras("tax", money.net), bill.tickets.total(money.net)
+        fee, taxed = (bill.tickets.total(v) for v in (bill.extras("fee", money.net), tax))
+        rest = money.paid - fee
+        if agree(summed, rest, taxed != 0) and not agree(summed + taxed, rest, taxed != 0):
+            findings.append(Note("its prices include tax, as the totals show. It was taken off."))
+            kept = 1 - ratio(tax, money.net)
+            money = replace(money, gross=money.gross * kept, net=money.net * kept)
     return replace(money, findings=(*findings, *money.findings))
 
 
@@ -57,15 +70,22 @@ def _gross_and_net(
                 text = "only orders have money, so items not on a menu got their likely part of it."
                 findings.append(Note(text))
             weights = _likely_prices(bill, item, menu, next(iter(orders.values())))[item]
-            lines = {role: bill.spread(o, weights * bill.quantity) for role, o in orders.items()}
+            lines = {
+                role: bill.spread(o, weights * bill.quantity, False) for role, o in orders.items()
+            }
             orders = {}
 
     gross = lines.get("gross", listed)
     stated = next((role for role in SUMS[:2] if role in lines), "")
     if not stated and gross is None:
         stated = next(iter(lines))
+    paid = next(
+        (orders[role] for role in ("order_total", "total", "with_tax") if role in orders), None
+    )
+    if paid is None and "with_tax" in lines and stated != "with_tax":
+        paid = bill.tickets.total(np.nan_to_num(lines["with_tax"]))
     if stated:
-        return _from_net(bill, stated, lines[stated], gross, orders, findings)
+        return replace(_from_net(bill, stated, lines[stated], gross, orders, findings), paid=paid)
 
     assert gross is not None
     _refuse_blank(
@@ -76,13 +96,13 @@ def _gross_and_net(
     proofs = _before_extras(bill, list(totals.values()), gross)
     if any(role in table for role in DISCOUNTS):
         off, how = discounts(bill, gross, proofs, discount_twice)
-        return Money(gross, gross - off, how)
-    if not proofs:
-        return Money(gross, gross)
+        return Money(gross, gross - off, how, paid)
+    if not proofs or (paid is not None and agree(paid, bill.tickets.total(gross), paid != 0)):
+        return Money(gross, gross, paid=paid)
     # With no column of discounts, a total below the lines' sum shows them; one above holds tax.
     summed = bill.tickets.total(gross)
-    paid = proofs[0] if agree(proofs[0], summed, summed > 0) or "amount" in totals else proofs[-1]
-    short = np.where((paid > 0) & (summed - paid > 2 * CENT), summed - paid, 0)
+    net = proofs[0] if agree(proofs[0], summed, summed > 0) or "amount" in totals else proofs[-1]
+    short = np.where((net > 0) & (summed - net > 2 * CENT), summed - net, 0)
     return Money(gross, gross - bill.spread(short, gross))
 
 
@@ -98,6 +118,13 @@ def _from_net(
     table, header = bill.table, bill.table[role].header
     if gross is not None and not any(r in table for r in DISCOUNTS) and np.isnan(net).any():
         net = np.where(np.isnan(net), gross, net)
+    if np.isnan(net).any() and (parts := _parts_of_combos(bill, net)).any():
+        text = (
+            f'{counted(parts.sum(), "line")} with nothing under "{header}", below a priced line, '
+            f"counted as free, like a combo's parts."
+        )
+        findings.append(Note(text, warning=True))
+        net = np.where(parts, 0, net)
     _refuse_blank(bill, role, net)
     if gross is not None and np.isnan(gross).any():
         gross = np.where(np.isnan(gross), net, gross)
@@ -140,6 +167,16 @@ def _from_net(
     if gross is None and discounted:
         return Money(before_discounts(bill, net), net)
     return Money(net if gross is None else np.where(net < 0, net, np.maximum(gross, net)), net)
+
+
+def _parts_of_combos(bill: Bill, net: Array) -> Array:
+    """Blank lines below a priced one, if that is named like a combo or many orders have them."""
+    blank = np.isnan(net) & bill.tickets.later & bill.tickets.any(net > 0) & ~bill.void
+    if np.count_nonzero(bill.tickets.total(blank)) >= SURE:
+        return blank
+    return blank & bill.tickets.any(
+        bill.table["item"].matches(r"\b(combo|meal|set|deal|menu|bundle)\b")
+    )
 
 
 def _before_extras(bill: Bill, totals: list[Array], by: Array) -> list[Array]:
@@ -241,7 +278,7 @@ def _listed(
     for known in orders.values() if per_unit is None else ():
         per_unit = nearer(total(price * quantity), total(price), known, total(several) > 0)
     if per_unit is None:
-        per_unit = _ignores_quantity(item, np.abs(price), quantity)
+        per_unit = ignores_quantity(item, np.abs(price), quantity)
     if per_unit is None:
         per_unit = nearer(price, ratio(price, quantity), menu[item], several)
     if per_unit is None and lines:
@@ -257,17 +294,6 @@ def _listed(
         if per_unit
         else (bill.signed(price), "the line")
     )
-
-
-def _ignores_quantity(item: Array, price: Array, quantity: Array) -> bool | None:
-    """Whether an item's price stays put as its quantity grows, or grows with it, or neither."""
-    sold = (price > 0) & (quantity > 0)
-    item, x, y = item[sold], np.log(quantity[sold]), np.log(price[sold])
-    x -= ratio(np.bincount(item, x), np.bincount(item))[item]
-    if x @ x < 1e-9:
-        return None
-    slope = x @ y / (x @ x)
-    return True if slope < 0.35 else False if slope > 0.65 else None
 
 
 def _from_menu(bill: Bill, price: Array) -> Array:

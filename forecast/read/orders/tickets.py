@@ -14,7 +14,7 @@ from forecast.read.cells.dates import Stamps
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
 
-ORDER_FIELDS = ("outlet", "channel", "platform", "time")
+ORDER_FIELDS = ("outlet", "channel", "platform", "time", "till")
 PAUSE = 3 * 3600  # lines further apart than this, on different days, are different orders
 
 
@@ -59,7 +59,7 @@ def fill_blanks(table: Table) -> Table:
         for column in table.every("timestamp", "time"):
             own, above = (column.values.take(column.codes[at]) for at in (rows, rows - 1))
             blank[rows] &= column.blank[rows] | np.asarray(pc.equal(own, above))
-        filled = _fill_down(table["order_id"], blank)
+        filled = table["order_id"].filled_down(blank)
         if lines := int((blank & ~filled.blank).sum()):
             table = table.noting(
                 f"{counted(lines, 'line')} with no order number went with the order above."
@@ -70,9 +70,18 @@ def fill_blanks(table: Table) -> Table:
     same_order = np.zeros(len(table), bool)
     if "order_id" in table:
         same_order[1:] = np.diff(table["order_id"].codes) == 0
+    if "outlet" in table and "timestamp" in table and table["outlet"].blank.mean() > 0.5:
+        # A pivot table names an outlet only where it changes, and so never twice running.
+        named = table["outlet"].codes[~table["outlet"].blank]
+        if (
+            not table["outlet"].blank[0]
+            and np.diff(named).all()
+            and (len(named) > 1 or table["timestamp"].blank.any())
+        ):
+            table = table.having(outlet=table["outlet"].filled_down(table["outlet"].blank))
     for role in ORDER_FIELDS:
         if role in table:
-            table = table.having(**{role: _fill_down(table[role], table[role].blank & same_order)})
+            table = table.having(**{role: table[role].filled_down(table[role].blank & same_order)})
     if "timestamp" in table and (blank := table["timestamp"].blank).any():
         if blank.all():
             return table.having(timestamp=None)
@@ -81,12 +90,6 @@ def fill_blanks(table: Table) -> Table:
         source = np.maximum.accumulate(np.where(blank, blank.argmin(), np.arange(len(table))))
         table = table.having(timestamp=table["timestamp"].take(source))
     return table
-
-
-def _fill_down(column: Column, rows: Array) -> Column:
-    if not rows.any():
-        return column
-    return column.take(np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))))
 
 
 def group_lines(table: Table, stamps: Stamps | None) -> tuple[Array | None, Array]:
@@ -106,7 +109,7 @@ def group_lines(table: Table, stamps: Stamps | None) -> tuple[Array | None, Arra
         groups.split(unnumbered * stamps.seconds)
     elif ids.blank.any():
         groups.split(np.cumsum(ids.blank) * ids.blank)
-    for outlet in table.every("outlet"):
+    for outlet in table.every("outlet", "till"):
         groups.split(outlet.by_key()[0])
     if stamps:
         groups.split(stamps.seconds, _on_other_days)

@@ -5,35 +5,75 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import CENT, Note
 from forecast.names import key
-from forecast.read.cells.numbers import any_numbers, numbers
+from forecast.read import words
+from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 
 TOTAL, REMARK = "total row", "no item or no figures"
-TOTAL_WORD = r"(?:(?:grand|sub|net|day|daily|order|overall)[ -]?)?(?:totals?|sum)|gesamt|summe"
-IS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\W*(?:sales|amount|items|qty|\([0-9]+\))?\W*$"
-HAS_TOTAL = rf"^\W*(?:{TOTAL_WORD})\b|\b(?:sub)?totals?\W*$"
+OUTSIDE = "outside --since and --until"
+PAGE_BREAK = rf"\b(?:{words.PAGE})\s*[0-9]+\s*(?:of|de|sur|von|di|van|dari|/|$)"
+TOTAL_WORD = r"(?:(?:grand|sub|net|day|daily|order|overall)[ -]?)?(?:totals?|sum)|" + words.TOTALS
+IS_TOTAL = (
+    rf"^[^\pL\pN]*(?:{TOTAL_WORD})[^\pL\pN]*(?:sales|amount|items|qty|\([0-9]+\)|(?:by|for) "
+    rf".*:.*)?[^\pL\pN]*$"
+)
+HAS_TOTAL = rf"^[^\pL\pN]*(?:{TOTAL_WORD})(?:$|[^\pL\pN\pM])|\b(?:sub)?totals?\W*$"
+GROUP_HEADING = r"^(?:group|category): "
 STATISTIC = r"^(?:min|max|avg|average)\.?$"
 KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
 
 
 def without_clutter(table: Table) -> Table:
     table = table.leave_out(table.blank(*table.columns), "empty row")
+    rows_before = table.rows
+    for column in table.every(*FIGURES, "other"):
+        if len(column.values) < 100_000 and (breaks := column.matches(PAGE_BREAK)).any():
+            table = table.leave_out(np.isin(table.rows, rows_before[breaks]), "page break")
     repeated = np.zeros(len(table), np.int8)
-    checked = table.every(*KEYS, *FIGURES, "value")
+    checked = table.every(*KEYS, *FIGURES, "value") or table.every("other")
     for column in checked:
         literal = column.header.replace("\\E", "")
         repeated += column.rows_with(found(column.values, rf"^\Q{literal}\E$"))
     return table.leave_out(repeated >= min(2, max(len(checked), 1)), "repeated header")
 
 
-def without_totals(table: Table, by: str) -> tuple[Table, Table]:
+def without_grand_total(table: Table) -> tuple[Table, Table]:
+    """The other rows, and one at either end that adds them all up, whatever it is called."""
+    ends = np.unique(np.clip([0, *range(len(table) - 3, len(table))], 0, max(len(table) - 1, 0)))[
+        : len(table)
+    ]
+    keys = table.every("order_id", "timestamp", "item", "name") + table.every("other") * (
+        "item" not in table
+    )
+    odd = np.zeros(len(ends), bool)
+    for column in (column for column in keys if not column.codes[ends].all()):
+        odd |= (column.codes[ends] == 0) & (column.blank.sum() <= 4)
+    known = table.every("amount", "total", "gross", "with_tax", "quantity", "count")
+    listing = not table.every("order_id", "timestamp") and 5 < len(table) < 100_000
+    proofs, possible = np.zeros(len(ends), int), odd | listing
+    for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
+        values = np.nan_to_num(any_numbers(table, column).values)
+        sums = np.abs(values.sum() - 2 * values[ends]) <= CENT * (1 + len(table) / 100)
+        proofs += sums & (values[ends] != 0) & (np.count_nonzero(values) > 2)
+        possible &= sums | (values[ends] == 0) | (column not in known)
+    total = np.zeros(len(table), bool)
+    total[ends[possible & (proofs + odd >= 2)]] = True
+    return table.leave_out(total, TOTAL), table.take(np.flatnonzero(total))
+
+
+def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     """The other rows, and the totals. `by` is the role that names what each row is about."""
     figures = [role for role in FIGURES if role in table]
     anchors = [role for role in ("order_id", "timestamp") if role in table]
     name, unanchored = table[by], table.blank(*anchors)
     remark = table.blank(*figures) & (name.blank | (unanchored & bool(anchors and figures)))
+    if (nameless := np.flatnonzero(name.blank & unanchored)).size and figures:  # a footer
+        remark[nameless] |= ~np.any(
+            [found(c.values.take(c.codes[nameless]), "[0-9]") for c in table.every(*figures)],
+            axis=0,
+        )
     if figures:  # a merged cell in a web page fills its whole row
         spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
         remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
@@ -43,6 +83,18 @@ def without_totals(table: Table, by: str) -> tuple[Table, Table]:
     # One dish's price or share may well equal the sum of others', so that proves nothing.
     adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
     unsure = (name.blank | (maybe & unanchored & adds_up)) & ~total & ~remark
+    if (
+        adds_up
+        and anchors
+        and 0 < (labelled := unanchored & ~total & ~remark & ~name.blank).mean() < 0.5
+    ):
+        values = np.where(
+            total | remark, 0, np.nan_to_num(any_numbers(table, table[_summed(table)]).values)
+        )
+        sums = _sums_of_others(values, labelled, total, labelled)
+        total |= sums & (sums.sum() >= max(2, 0.9 * labelled.sum()))  # subtotals, in any language
+    if by in anchors:  # with no items, a row with no number or date may only carry on the one above
+        unsure &= False
     if unsure.any() and figures:
         values = any_numbers(table, table[_summed(table)]).values
         values = np.where(total | remark, 0, np.nan_to_num(values))
@@ -57,10 +109,23 @@ def without_totals(table: Table, by: str) -> tuple[Table, Table]:
                 'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.'
             ),
         )
+    if (
+        not anchors
+        and "category" not in table
+        and (groups := name.matches(GROUP_HEADING) & table.blank(*figures)).any()
+    ):
+        names = Column.of_texts(
+            "(headings)",
+            [t.partition(":")[2] for t in name.values.to_pylist()],
+            name.codes * groups,
+        )
+        table = table.having(category=names.filled_down(~groups))
+    if not anchors and figures:
+        remark |= name.matches(": ") & table.blank(*figures)
     table = _carry_down(table, (remark | (total & unsure)) & ~unanchored)
     remark &= ~total
     rest = table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
-    return rest, table.take(np.flatnonzero(total))
+    return rest, table.take(np.flatnonzero(total)) if total.any() else grand
 
 
 def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
@@ -141,7 +206,7 @@ def check_totals(table: Table, totals: Table, ours: Array, live: Array) -> Table
     for file in np.unique(of_total[~np.isnan(printed)]):
         own = printed[(of_total == file) & ~np.isnan(printed)]
         # A grand total, or subtotals with or without one.
-        claims = np.array([*own, own.sum(), own.sum() / 2])
+        claims = np.array([*own, *(own.sum() / levels for levels in (1, 2, 3, 4))])
         if any(np.isclose(claims, part[file], atol=CENT, rtol=1e-5).any() for part in sums):
             table = table.noting(Format("the printed total agrees with the rows"))
         else:

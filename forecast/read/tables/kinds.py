@@ -1,26 +1,46 @@
-"""What a table is: a log, a menu or mix, a plan, aliases, or nothing of ours."""
+"""What a table is: order lines, bills, totals, a menu or mix, settings, or nothing of ours."""
 
 import re
+from dataclasses import dataclass
+
+import numpy as np
 
 from forecast.model import LEFT_OUT, InputError
-from forecast.names import key
+from forecast.names import key, listed
 from forecast.read import limits
-from forecast.read.cells.numbers import looks_numeric
+from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
+from forecast.read.overrides import Question
 from forecast.read.roles import GROUPS, MEASURES, MONEY, is_personal
-from forecast.read.tables.clutter import without_totals
-from forecast.read.tables.guess import guess_roles
+from forecast.read.tables.clutter import without_grand_total, without_totals
 from forecast.read.tables.layout import KINDS, Layout, named_kind, words
+from forecast.read.tables.load import one_column_each
+from forecast.read.tables.proof import prove_item, prove_roles
+from forecast.read.tables.sample import Sample
+from forecast.read.tables.wide import lengthened
 
 SETTINGS_ROLES = {
     "plan": ("setting", "value"),
     "aliases": ("alias", "item"),
     "columns": ("role", "header"),
 }
+BY_NAME = {"scenarios": ("setting",), "sites": ("outlet",), "events": ("date", "name")}
+SUMMED = 5  # units on a typical row, above which rows are sums of many sales
+
+
+@dataclass(frozen=True, eq=False)
+class Classified:
+    kind: str  # log, bills, totals, the role that a menu or mix is by, or "" for nothing of ours
+    table: Table
+    totals: Table  # its printed totals
 
 
 def settings_kind(layout: Layout) -> str:
-    """ "plan", "aliases" or "columns", or "" for any other table."""
+    """The kind of a table that is not about sales or items, or ""."""
+    if layout.named in BY_NAME:
+        if not all(layout.has("timestamp" if r == "date" else r) for r in BY_NAME[layout.named]):
+            raise _needs(layout, BY_NAME[layout.named])
+        return layout.named
     if layout.has("order_id"):
         return ""
     for kind, roles in SETTINGS_ROLES.items():
@@ -28,11 +48,15 @@ def settings_kind(layout: Layout) -> str:
         if fits and (layout.named == kind or not layout.has("name", "timestamp")):
             return kind
         if layout.named == kind and set(words(layout.sheet.names[0])) <= KINDS[kind]:
-            raise InputError(
-                f"{layout.sheet.address}: this table needs a header row with the columns "
-                f"{' and '.join(roles)}."
-            )
+            raise _needs(layout, roles)
     return ""
+
+
+def _needs(layout: Layout, columns: tuple[str, ...]) -> InputError:
+    return InputError(
+        f"{layout.sheet.address}: this table needs a header row with the columns "
+        f"{' and '.join(columns)}."
+    )
 
 
 def why_skipped(layout: Layout) -> str:
@@ -40,6 +64,8 @@ def why_skipped(layout: Layout) -> str:
     about_staff = any(map(is_personal, layout.headers)) or layout.has("role")
     if layout.headers == LEFT_OUT:
         return "it lists left-out rows"
+    if any(re.match("(row|column) labels$|(sum|count) of ", key(h)) for h in layout.headers):
+        return "it is a pivot table, which sums up other rows"
     if (
         about_staff
         and layout.has("name")
@@ -49,47 +75,98 @@ def why_skipped(layout: Layout) -> str:
     return layout.till.skipped
 
 
-def classify(table: Table, layout: Layout, priced: bool) -> tuple[Table, Table, str]:
-    """The table, its totals, and "log", the role that a menu or mix is by, or ""."""
+def classify(table: Table, layout: Layout, priced: bool) -> Classified:
     named = layout.named in ("menu", "mix")
-    if "item" not in table and "order_id" not in table:
+    table, grand = without_grand_total(table)
+    if not table.every("item", "order_id", "timestamp"):
         by = next((role for role in GROUPS if role in table), "")
-        counted = table.every(*MEASURES, *["quantity"] * named)
-        if by and counted and "name" not in table:
-            return *without_totals(table, by), by
+        if by and table.every(*MEASURES, *["quantity"] * named) and "name" not in table:
+            return Classified(by, *without_totals(one_column_each(table), by, grand))
+    table = _with_item(table if named else lengthened(table), layout)
     if "item" not in table:
-        table = _find_item(table, layout, priced)
-    if "item" not in table:
-        if table.every(*MONEY, *MEASURES, "quantity") or _looks_like_sales(table, layout):
-            raise InputError(_no_item(table, layout))
-        return table, table, ""
+        return _without_items(table, grand, layout, priced)
 
-    table, totals = without_totals(table, "item")
+    table, totals = without_totals(table, "item", grand)
     if _is_log(table, layout):
-        return guess_roles(table, priced), totals, "log"
+        return Classified(
+            "log", one_column_each(prove_roles(table, priced)) if len(table) else table, totals
+        )
     if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
             raise InputError(_nothing_said(table, layout))
-        return table, totals, ""
+        return Classified("", table, totals)
     if layout.named == "menu" and not table.every("amount", "total", "gross"):
         table = table.having(quantity=None)  # on a menu, it is a portion or the stock
     if "modifier" in table and (plain := table["modifier"].blank).any():
         table = table.leave_out(~plain, "modifier, already in its item")
-    return table, totals, "item"
+    return Classified("item", one_column_each(table), totals)
 
 
-def _find_item(table: Table, layout: Layout, priced: bool) -> Table:
+def _with_item(table: Table, layout: Layout) -> Table:
     figures = table.every(*MONEY, *MEASURES, "quantity")
-    listing = not layout.anchored and table.every(*MEASURES, "price", "unit_price")
-    if figures and (listing or layout.named in ("menu", "mix")):
+    listing = not layout.anchored and table.every(*MEASURES, "price", "unit_price", "quantity")
+    if "item" not in table and figures and (listing or layout.named in ("menu", "mix")):
         if "name" in table:
             return table.having(item=table["name"])
         if len(labels := _unique_texts(table)) == 1:
-            table = table.noting(f'"{labels[0].header}" was taken as the item.')
-            return table.having(item=labels[0])
+            return table.claiming("item", labels[0]).noting(
+                f'"{labels[0].header}" was taken as the item.'
+            )
+    if "item" in layout.settled and "item" not in table:
+        return table
     if figures or layout.anchored or not any(map(_is_about_people, layout.headers)):
-        return guess_roles(table, priced)
+        return prove_item(table)
     return table
+
+
+def _without_items(table: Table, grand: Table, layout: Layout, priced: bool) -> Classified:
+    figures = table.every(*MONEY, *MEASURES, "quantity")
+    if not table.every("order_id", "timestamp") or layout.named in ("menu", "mix"):
+        if figures or _looks_like_sales(table, layout):
+            raise InputError(_no_item(table, layout))
+        return Classified("", table, grand)
+    if not figures and any(map(_is_about_people, layout.headers)) and "order_id" not in table:
+        return Classified("", table, grand)
+    table, totals = without_totals(table, "order_id" if "order_id" in table else "timestamp", grand)
+    if len(table) and (table.every(*MONEY) or "count" not in table):
+        table = one_column_each(prove_roles(table, False))
+    texts = [
+        c
+        for c in table.every("other")
+        if not looks_numeric(c) and 1 < len(c.values) - 1 < len(table)
+    ]
+    if "unit_price" in table and texts:
+        likely = max(texts, key=lambda column: len(column.values))
+        problem = (
+            f"it has prices, but nothing proves which column is the item: "
+            f"{listed(map(Sample(table).shown, texts))}."
+        )
+        raise Question(table.address, problem, [("item", likely.header)], [c.header for c in texts])
+    if table.every("unit_price") or ("quantity" in table and not table.every(*MONEY, "count")):
+        raise InputError(_no_item(table, layout))
+    if not table.every(*MONEY, "count"):
+        return Classified("", table, totals)
+    return Classified("bills" if _is_bills(table) else "totals", table, totals)
+
+
+def _is_bills(table: Table) -> bool:
+    if "order_id" in table or "count" in table:
+        return "order_id" in table and bool(table.every(*MONEY))
+    if table["timestamp"].matches(r"[0-9]:(0[1-9]|[1-5][0-9])").mean() > 0.5 and len(
+        table["timestamp"].values.unique()
+    ) > 0.9 * len(table):
+        return True
+    # Most days have several rows, which no other column tells apart.
+    codes = [
+        c.values.dictionary_encode().indices.to_numpy()[c.codes]
+        for c in table.every("timestamp", "outlet", *GROUPS, "type")
+    ]
+    cell = np.ravel_multi_index(codes, [int(c.max()) + 1 for c in codes])
+    rows = np.unique(cell, return_counts=True)[1]
+    differing = len(
+        np.unique(cell * len(table.first_of(*MONEY).values) + table.first_of(*MONEY).codes)
+    )
+    return bool(np.mean(rows > 1) > 0.6 and differing > 1.5 * len(rows))
 
 
 def _is_log(table: Table, layout: Layout) -> bool:
@@ -101,14 +178,19 @@ def _is_log(table: Table, layout: Layout) -> bool:
         return False
     if named:
         return sales and dated and not _lists_items(table)
-    return dated or not _lists_items(table)
+    return dated or not (_lists_items(table) or is_summed(table))
+
+
+def is_summed(table: Table) -> bool:
+    quantity = any_numbers(table, table.first_of("quantity")).values
+    return bool(np.mean(quantity > SUMMED) > 0.5)
 
 
 def _lists_items(table: Table) -> bool:
     """One row for each item; or nearly, since a price list may have an item twice by mistake."""
     if len(table) > 2 * limits.ITEMS:
         return False
-    columns = table.every("item", "variant", "modifier", "category", "city")
+    columns = table.every("item", "variant", "modifier", "category", "city", "outlet")
     distinct = len(set(zip(*(map(key, column.texts()) for column in columns), strict=True)))
     lenient = len(table) >= 20 or not table.every("quantity", "amount", "total", "order_id")
     return distinct >= len(table) * (0.75 if lenient else 1)

@@ -2,24 +2,31 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import zip_longest
 
+from forecast.model import InputError
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
-from forecast.read.files.sheet import Sheet
+from forecast.read.files.sheet import HEAD, Sheet
+from forecast.read.overrides import SEVERAL as SEVERAL_HEADERS
 from forecast.read.overrides import Overrides
 from forecast.read.roles import (
     DISCOUNTS,
+    IRRELEVANT,
     MEASURES,
     MONEY,
+    OWN_ROLES,
     ROLES,
     SEVERAL,
     candidates,
     find_header,
     is_personal,
     plain,
+    roles_of,
 )
-from forecast.read.tables.tills import Till, recognise
+from forecast.read.tables.tills import GENERAL, Till, recognise
 
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
@@ -28,6 +35,9 @@ KINDS = {
     "mix": {"mix", "mixes", "pmix", "probabilities", "probability"},
     "menu": {"menu", "menus", "prices", "pricelist"},
     "plan": {"plan", "plans"},
+    "scenarios": {"scenarios", "scenario"},
+    "sites": {"sites"},
+    "events": {"events"},
 }
 
 
@@ -49,6 +59,7 @@ class Layout:
     till: Till
     named: str  # the kind that its name claims, or ""
     by_city: bool  # it has a column of this city's own
+    ignored: frozenset[int] = frozenset()
 
     def has(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
@@ -56,36 +67,56 @@ class Layout:
     @property
     def anchored(self) -> bool:
         """Whether its rows have orders or dates, as a log's do."""
-        return self.has("order_id", "timestamp")
+        return self.has("order_id", "timestamp") and self.named not in OWN_ROLES
 
     @property
     def unassigned(self) -> list[int]:
         vague = ("name", "setting", "type", "daypart")  # "Name", "Type" or "Meal" may be the item
         taken = {c for role, cs in self.roles.items() for c in cs if role not in vague}
-        free = (c for c, header in enumerate(self.headers) if header and c not in taken)
-        return [column for column in free if not is_personal(self.headers[column])]
+        free = [
+            c for c, header in enumerate(self.headers) if header and c not in taken | self.ignored
+        ]
+        if self.named in OWN_ROLES:
+            return [column for column in free if [column] not in self.roles.values()]
+        return [
+            c
+            for c in free
+            if not is_personal(h := self.headers[c]) and not IRRELEVANT.search(plain(h))
+        ]
 
 
 def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
     width = max(map(len, sheet.head))
     limits.refuse_over(width, limits.COLUMNS, "columns", sheet.address, "Delete those not needed.")
-    header, _ = find_header(sheet.head, [*overrides.columns.values(), city])
-    headers = tuple(sheet.head[header])
-    till = recognise(headers)
-    ranked = candidates(headers, {**ROLES, **till.roles})
     named = next(filter(None, map(named_kind, sheet.names)), "")
+    header, headers = _header(sheet, [*overrides.columns.values(), city], bool(named))
+    is_sales = any({"order_id", "quantity", "amount"} & set(roles_of(text)) for text in headers)
+    if named in OWN_ROLES and not is_sales:
+        own = {role: [found[0][1]] for role, found in candidates(headers, OWN_ROLES[named]).items()}
+        return Layout(sheet, header, headers, own, frozenset(), GENERAL, named, False)
+    named = "" if named in OWN_ROLES else named
+    till = recognise(headers)
+    ranked = _candidates(headers, till.name)
     body = sheet.head[header + 1 :]
 
     def sample(column: int) -> list[str]:
         return [row[column] for row in body if column < len(row) and row[column]]
 
     roles = {role: _shortlist(role, columns, sample) for role, columns in ranked.items()}
-    settled = {role for role in till.roles if role in roles}
+    settled = {role for role in till.roles if role in roles or role == "item"}
+    ignored, wide = (
+        [c for name in overrides.headers(role) if (c := header_index(headers, name)) is not None]
+        for role in SEVERAL_HEADERS
+    )
+    roles = {role: [c for c in columns if c not in ignored] for role, columns in roles.items()}
     chosen = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
     by_city = bool(chosen)
     for role, wanted in overrides.columns.items():
+        if role in SEVERAL_HEADERS:
+            continue
         if not wanted:
             roles.pop(role, None)
+            settled.add(role)
         elif (column := header_index(headers, wanted)) is not None:
             chosen[role] = column
     if chosen.keys() & set(MONEY) and not by_city:
@@ -95,18 +126,90 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
     roles = {role: [c for c in cs if c not in chosen.values()] for role, cs in roles.items()}
     roles = {role: cs for role, cs in roles.items() if cs} | {r: [c] for r, c in chosen.items()}
 
+    if wide:
+        roles["outlet_sales"] = wide
     layout = Layout(
-        sheet, header, headers, roles, frozenset({*settled, *chosen}), till, named, by_city
+        sheet,
+        header,
+        headers,
+        roles,
+        frozenset({*settled, *chosen}),
+        till,
+        named,
+        by_city,
+        frozenset(ignored),
     )
+    periods, years = roles.pop("month", []), roles.pop("year", [])
     if not named and "timestamp" not in roles and "timestamp" not in overrides.columns:
-        other = (
+        other = [
             c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c]))
-        )
-        if dated := [
-            c for c in (*roles.get("time", ()), *other) if looks_like_dates(sample(c)[:20])
-        ]:
+        ]
+        candidates_ = (*periods, *roles.get("time", ()), *other)
+        if dated := [c for c in candidates_ if looks_like_dates(sample(c)[:20], c in periods)]:
             roles["timestamp"] = dated[:1]
-    return layout
+        elif periods and years and not layout.has("item", "order_id"):
+            roles |= {"timestamp": periods[:1], "year": years[:1]}
+        clocks = (
+            c
+            for c in other
+            if sample(c) and all(re.fullmatch(r"\d\d?:\d\d.{0,6}", t) for t in sample(c)[:20])
+        )
+        if dated and "time" not in roles:
+            roles |= {"time": found[:1]} if (found := list(clocks)) else {}
+    return replace(layout, ignored=layout.ignored | {*periods, *years})
+
+
+@cache
+def _candidates(headers: tuple[str, ...], till: str) -> dict[str, list[tuple[int, int]]]:
+    return candidates(headers, {**ROLES, **recognise(headers).roles})
+
+
+def _header(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[str, ...]]:
+    """The header's last row, and its names. With no header, the row is -1."""
+    head = sheet.head
+    row, _ = find_header(head, wanted)
+
+    def figures(number: int) -> list[bool]:
+        cells = head[number] if 0 <= number < len(head) else []
+        return [
+            bool(re.fullmatch(r"(\W{0,2}|Rs\.? ?)\d[\d.,:/ -]*\W{0,2}", cell)) for cell in cells
+        ]
+
+    filled = [number for number, cells in enumerate(head) if sum(map(bool, cells)) > 1]
+    if len(head) >= HEAD and not filled and not named:
+        raise InputError(
+            f"{sheet.address}: no header was found in the first {HEAD} rows. Delete the rows "
+            f"above it."
+        )
+    if not named and len(filled) > 1 and all(sum(figures(n)) >= 2 for n in filled[:5]):
+        first = head[filled[0]]
+        if not any(map(roles_of, first)) and not looks_like_dates(first[1:4], months=True):
+            return filled[0] - 1, tuple(f"column {n + 1}" for n in range(max(map(len, head))))
+    names = head[row]
+    below = head[row + 1] if row + 1 < len(head) else []
+    under = [
+        cell for cell, is_figure in zip(below, figures(row + 2), strict=False) if is_figure and cell
+    ]
+    if (
+        under
+        and not any(figures(row + 1))
+        and below != names
+        and all(roles_of(cell) or cell[0] in "([" for cell in under)
+    ):
+        return row + 1, _stacked(names, below)
+    above = head[row - 1] if row and row - 1 in filled and not any(figures(row - 1)) else []
+    if any(top and not name for top, name in zip(above, names, strict=False)) and all(
+        roles_of(top) for top, name in zip(above, names, strict=False) if top and not name
+    ):
+        return row, _stacked(above, names)
+    return row, tuple(names)
+
+
+def _stacked(above: list[str], below: list[str]) -> tuple[str, ...]:
+    """A header on two rows: each name is whichever of the two, or both, says most."""
+    pairs = zip_longest(above, below, fillvalue="")
+    spellings = ((f"{top} {under}".strip(), under, top) for top, under in pairs)
+    return tuple(next((name for name in names if roles_of(name)), names[0]) for names in spellings)
 
 
 def header_index(headers: Sequence[str], wanted: str) -> int | None:
@@ -121,6 +224,10 @@ def _shortlist(
     role: str, ranked: list[tuple[int, int]], sample: Callable[[int], list[str]]
 ) -> list[int]:
     """Down to the best rank that has anything in it: tills export columns that they never fill."""
+    if role == "order_id":  # a spreadsheet may have rounded one, and left another whole
+        ranked = [
+            pair for pair in ranked if not any("e+" in t.lower() for t in sample(pair[1])[:5])
+        ] or ranked
     filled = [rank for rank, column in ranked if sample(column)]
     if not filled or (role in SEVERAL and role != "tax"):
         return [column for _, column in ranked]

@@ -8,18 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import InputError, Origin
+from forecast.model import Origin
 from forecast.read import limits
+from forecast.read.cells.numbers import any_numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
-from forecast.read.files.sheet import Chunks
-from forecast.read.overrides import Overrides
+from forecast.read.files.sheet import UNCALCULATED, Chunks
+from forecast.read.overrides import Overrides, Question
 from forecast.read.roles import (
     MEASURES,
     MONEY,
     SEVERAL,
 )
 from forecast.read.tables.layout import Layout
+from forecast.read.tables.tills import GENERAL
 
 
 def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
@@ -29,8 +31,7 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
     for layout in layouts[1:]:
         for role, columns in layout.roles.items():
             roles[role] = list(dict.fromkeys([*roles.get(role, ()), *columns]))
-    complete = first.has(*MONEY) and all(map(first.has, ("item", "quantity", "order_id")))
-    if not complete and not first.till.spills:
+    if first.till is GENERAL:
         roles["other"] = first.unassigned
     wanted = sorted({column for columns in roles.values() for column in columns} or {0})
 
@@ -77,10 +78,25 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
         first.sheet.separator,
         overrides.dates,
         overrides.decimal,
+        overrides.time_zone,
+        rows,
     )
+    for own in table.every(*table.columns) if first.sheet.typed else ():
+        if own not in table.every("other") or not first.has("amount", "value"):
+            _refuse_uncalculated(table, own)
     for used in table.every(*(role for role in table.columns if role != "other")):
         _refuse_long_cells(table, used)
     return table
+
+
+def _refuse_uncalculated(table: Table, column: Column) -> None:
+    table.refuse(
+        column.rows_with(np.asarray(pc.equal(column.values, UNCALCULATED))),
+        lambda _: (
+            f'the formula under "{column.header}" has never been calculated. Open the workbook in '
+            "Excel or LibreOffice, and save it."
+        ),
+    )
 
 
 def _refuse_long_cells(table: Table, column: Column) -> None:
@@ -98,10 +114,19 @@ def one_column_each(table: Table) -> Table:
     for role in ("item", "quantity", *MONEY, *MEASURES):
         for first, other in pairwise(table.every(role)):
             if not first.values.take(first.codes).equals(other.values.take(other.codes)):
-                raise InputError(
-                    f'{table.address}: both "{first.header}" and "{other.header}" could be the '
-                    f"{role.replace('_', ' ')}, and they differ. Delete or rename one, or choose "
-                    f'with --column "{"amount" if role == "total" else role}={first.header}".'
+                lower = min(
+                    first, other, key=lambda column: np.nansum(any_numbers(table, column).values)
                 )
-    single = {r: cs[0] for r, cs in table.columns.items() if r not in {*SEVERAL, "other", "spill"}}
+                problem = (
+                    f'both "{first.header}" and "{other.header}" could be the '
+                    f"{role.replace('_', ' ')}, and they differ."
+                )
+                raise Question(
+                    table.address, problem, [("amount" if role == "total" else role, lower.header)]
+                )
+    single = {
+        r: cs[0]
+        for r, cs in table.columns.items()
+        if r not in {*SEVERAL, "other", "spill", "outlet_sales"}
+    }
     return table.having(**single)

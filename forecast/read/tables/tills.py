@@ -1,8 +1,8 @@
 """Where a known till's export departs from what its headers seem to say."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from forecast.read.roles import MONEY, plain
 
@@ -33,6 +33,11 @@ TILLS = (
         skipped="Toast's item prices already include modifiers",
     ),
     Till(
+        "Square transactions",
+        ("transactionid", "netsales", "totalcollected", "nettotal"),
+        {**_money(amount="netsales", gross="grosssales"), "item": (), "channel": ("diningoption",)},
+    ),
+    Till(
         "Square",
         ("transactionid", "netsales", "eventtype|pricepointname"),
         {"channel": ("diningoption",)},  # "Channel" holds the business's name
@@ -53,6 +58,7 @@ TILLS = (
             order_discount="discountamount",
             timestamp="createdat",
             tax="taxes",
+            order_total="total",
             channel="source",
         ),
         discount_twice=True,
@@ -76,6 +82,14 @@ TILLS = (
             "order_discount": (),
         },
         month_first=True,
+    ),
+    Till(
+        "WooCommerce",
+        ("ordernumber", "itemname", "itemcost"),
+        {
+            **_money(unit_price="itemcost", tax="ordertotaltaxamount", fee="ordershippingamount"),
+            "cost": (),
+        },
     ),
     Till(
         "Loyverse",
@@ -105,7 +119,8 @@ TILLS = (
 )
 
 
-def recognise(headers: Sequence[str]) -> Till:
+@cache
+def recognise(headers: tuple[str, ...]) -> Till:
     spellings = [plain(header) for header in headers]
     for till in TILLS:
         if all(any(re.fullmatch(sign, header) for header in spellings) for sign in till.signs):

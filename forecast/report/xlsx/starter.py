@@ -6,7 +6,6 @@ import numpy as np
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from forecast.model import DAY
 from forecast.names import key, squash
 from forecast.report.pages.blocks import Cell, Grid, Page, Text
 from forecast.report.saving import save
@@ -147,7 +146,7 @@ def _splits(source: Source) -> list[Page]:
     groups = {}
     if len(_names(source)) > 1:
         groups["channel"] = channels(source, source.city, "")
-    if (log := source.city.log) and log.time is not None and (log.time % DAY).any():
+    if (log := source.city.log) and log.has_hours:
         groups["daypart"] = dayparts(source, source.city, "")
     pages = []
     for by, (codes, names, _) in groups.items():

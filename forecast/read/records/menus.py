@@ -50,11 +50,13 @@ def read_menu(table: Table, aliases: dict[str, str]) -> tuple[Table, list[MenuIt
     listed_price = next((role for role in ("unit_price", "price") if role in table), None)
     summed = next((role for role in ("gross", "amount", "total") if role in table), None)
     counted = next((role for role in ("quantity", "count") if role in table), None)
-    prices = _figures(table, listed_price or summed, names, money=True)
+    prices = _figures(
+        table, listed_price or summed, names, money=True, signed=bool(counted and summed)
+    )
     average = bool(counted and (summed or "av" in plain(table[listed_price or "item"].header)[:2]))
     if average:
         # A product mix lists an item once for each menu that it is on.
-        units = np.nan_to_num(_figures(table, counted, names))
+        units = np.nan_to_num(_figures(table, counted, names, signed=bool(summed)))
         money = np.nan_to_num(prices) * (units if listed_price else 1)
         item = np.unique([key(name) for name in names], return_inverse=True)[1]
         sold = np.bincount(item, units)[item]
@@ -111,7 +113,9 @@ def read_mixes(
     mixes = []
     for measure in MEASURES:
         role = "quantity" if measure == "count" and "count" not in table else measure
-        values = _figures(table, role, names)
+        values = _figures(
+            table, role, names, signed=role == "quantity"
+        )  # returns may outnumber sales
         table.refuse(
             table[by].blank & (values > 0) & ("amount" not in table),
             lambda _: f"this row names no {by}. Fill it in, or delete the row.",
@@ -136,6 +140,7 @@ def read_mixes(
                     "one."
                 )
             entries[name] = entry
+        entries = {name: e if e.value >= 0 else replace(e, value=0) for name, e in entries.items()}
         if measure == "count" and not np.nansum(values):
             raise InputError(
                 f"{table.address}: every count is 0. Fill in some, or delete the table."
@@ -151,6 +156,7 @@ def read_mixes(
             and by == "item"
             and np.isnan(values).any()
             and not adjusted
+            and role != "quantity"
         ):
             blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
             table = table.noting(f"no {measure} is given for {blank}, which counts as 0.")
@@ -198,13 +204,15 @@ def _as_fractions(table: Table, by: str, measure: str, values: Array) -> tuple[T
     return table, values
 
 
-def _figures(table: Table, role: str | None, names: list[str], money: bool = False) -> Array:
+def _figures(
+    table: Table, role: str | None, names: list[str], money: bool = False, signed: bool = False
+) -> Array:
     if role is None or role not in table:
         return np.full(len(table), np.nan)
     column = table[role]
     values = numbers(table, column, money=money).values
     table.refuse(
-        values < 0,
+        (values < 0) & (not signed),
         lambda row: (
             f'"{names[row]}" has a negative {column.header.lower()}, {column.text(row)}. '
             "Make it 0 or more."

@@ -1,6 +1,5 @@
 """Which lines are sales, which are refunds, and which are neither."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,31 +7,22 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import Note
 from forecast.names import listed, squash
+from forecast.read.cells.statuses import kinds_of
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
 from forecast.read.orders.tickets import Tickets
 from forecast.read.roles import MONEY
 from forecast.read.tables.tills import Till
 
-VOID = re.compile(
-    "(?!not|non|partial).*(void|cancel|reject|fail|declin|delet|abandon|abort|expired|timedout"
-    "|storn|annul|anulad|undeliver).*|not(delivered|accepted|completed)|draft|test|training|cxl"
-)
-FREE = re.compile("complimentary.*|comp|comped|staff.*|nc|nonchargeable|nocharge|waste|wastage")
-REFUND = re.compile("(sales?)?(refund|return)s?|credit(note|memo)")
-REFUNDED = re.compile("(fully)?(refunded|returned)|reversed|chargeback")
-SOLD = re.compile(
-    "|(un|partially)?(paid|fulfilled)|(not|non).*|success(ful)?|complete(d)?|closed|open|delivered"
-    "|done|ok|sales?|sold|settled|pending|authori[sz]ed|approved|processed|served|confirmed|active"
-    "|accepted|billed|printed|valid|normal|captured|shipped|finished|pickedup|payment"
-)
 TRUE = r"^(true|yes|y|t|x|1|1\.0+|checked|wahr|vrai|verdadero|refunded)$"
 FALSE = r"^(|false|no|n|f|0|0[.,]0+|-|n/?a|null|none|nan|nat|unchecked|falsch|faux|falso|not .*)$"
 GIFT_CARD = (
-    r"^e?-?gift[ _-]?(cards?|vouchers?|certificates?)\b[^a-z]*(re-?load|top-?up|sale)?[^a-z]*$"
+    r"^(\w+ )?e?-?gift[ _-]?(cards?|vouchers?|certificates?)\b[^a-z]*(re-?load|top-?up"
+    r"|sale)?[^a-z]*$"
 )
 CHARGE = (
     r"^(tips?|(auto[ -]?)?gratuity|(sales |service )?tax(es)?|vat|[csi]?gst|shipping|delivery"
+    r"|postage|carriage"
     r"|round(ing|[ -]?off)|(card |credit card )?surcharge|(delivery|packaging|packing|container"
     r"|service|shipping|platform|convenience|handling|parcel|bag) ?(fees?|charges?))"
     r"([ (@-]*[0-9.]+ ?%\)?)?$"
@@ -56,13 +46,9 @@ def judge(table: Table, tickets: Tickets, till: Till) -> Verdicts:
     for column in table.every("status", "type"):
         is_status = column in table.every("status")
         column = _for_whole_order(column, tickets)
-        words = [squash(text) for text in column.values.to_pylist()]
-        kinds = [
-            np.array([bool(pattern.fullmatch(word)) for word in words])
-            for pattern in (VOID, FREE, REFUND, REFUNDED, SOLD)
-        ]
+        kinds = kinds_of(column)
         if till.sold and is_status:
-            kinds[0] = np.array([word != till.sold for word in words])
+            kinds[0] = np.array([squash(word) != till.sold for word in column.values.to_pylist()])
         for lines, kind in zip((void, free, refund, refunded), kinds, strict=False):
             lines |= column.rows_with(kind)
         gift |= column.matches(GIFT_CARD) & (squash(column.header) != "transactiontype")
@@ -84,6 +70,9 @@ def judge(table: Table, tickets: Tickets, till: Till) -> Verdicts:
     for column in table.every("item", "category"):
         gift |= column.matches(GIFT_CARD)
     charge |= table["item"].matches(CHARGE)
+    void |= table["item"].matches(
+        r"[(\[*] ?(void|voided|cancell?ed) ?[)\]*]|^void(ed)? ?[:-]|- void(ed)?$"
+    )
 
     if void.any() or refunded.any():
         negative = np.zeros(len(table), bool)

@@ -1,0 +1,34 @@
+"""What the words in a column of statuses mean."""
+
+import re
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.read import words
+from forecast.read.cells.table import Column
+from forecast.read.roles import any_of, plain
+
+VOID = re.compile(
+    "(?!not|non|partial).*(void|cancel|reject|fail|declin|delet|abandon|abort|expired|timedout"
+    f"|undeliver|{any_of(words.VOID)}).*|not(delivered|accepted|completed)|draft|test|training|cxl"
+)
+FREE = re.compile(
+    f"complimentary.*|comp|comped|staff.*|nc|nonchargeable|nocharge|waste|wastage"
+    f"|{any_of(words.FREE)}"
+)
+REFUND = re.compile(f"(sales?)?(refund|return)s?|credit(note|memo)|{any_of(words.REFUND)}")
+REFUNDED = re.compile("(fully)?(refunded|returned)|reversed|chargeback|reembolsado|rembourse")
+SOLD = re.compile(
+    "|(un|partially)?(paid|fulfilled)|(not|non).*|success(ful)?|complete(d)?|closed|open|delivered"
+    "|done|ok|sales?|sold|settled|pending|authori[sz]ed|approved|processed|served|confirmed|active"
+    "|accepted|billed|printed|valid|normal|captured|shipped|finished|pickedup|payment|processing"
+    f"|partiallyrefunded|{any_of(words.SOLD)}"
+)
+
+
+def kinds_of(column: Column) -> list[Array]:
+    """Masks over its values: void, free, a refund, refunded, and sold."""
+    spelled = [plain(text) for text in column.values.to_pylist()]
+    patterns = (VOID, FREE, REFUND, REFUNDED, SOLD)
+    return [np.array([bool(pattern.fullmatch(word)) for word in spelled]) for pattern in patterns]

@@ -1,0 +1,277 @@
+"""Each of a city's tables is read as its kind."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+
+from forecast.model import Event, InputError, MenuItem, Mix, Note, Setting, Site
+from forecast.names import counted, listed
+from forecast.read.account import Read
+from forecast.read.cells.table import Table, Unreadable
+from forecast.read.files.sheet import Sheet
+from forecast.read.orders.lines import read_orders
+from forecast.read.overrides import Overrides
+from forecast.read.records import menus
+from forecast.read.records.plan import read_plan, read_scenarios
+from forecast.read.records.sites import read_events, read_sites
+from forecast.read.records.totals import read_totals
+from forecast.read.roles import FIGURES, MEASURES, MONEY
+from forecast.read.tables.clutter import check_totals, without_clutter
+from forecast.read.tables.joins import joined
+from forecast.read.tables.kinds import Classified, classify, settings_kind, why_skipped
+from forecast.read.tables.layout import Layout, words
+from forecast.read.tables.load import load
+
+RETURNS = {"returns", "refunds", "returned", "devoluciones", "retours", "retouren"}
+KINDS_OF_FAULT = 8  # in one table, that are looked for before they are reported
+T = TypeVar("T")
+
+
+@dataclass
+class _Tables:
+    menu: list[MenuItem] = field(default_factory=list)
+    plan: dict[str, Setting] = field(default_factory=dict)
+
+
+@dataclass
+class Reader:
+    city: str
+    overrides: Overrides
+    aliases: dict[str, str]
+    shared: list[Sheet]
+    notes: list[Note]
+    own: _Tables = field(default_factory=_Tables)
+    common: _Tables = field(default_factory=_Tables)  # to every city in the data folder
+    mixes: list[Mix] = field(default_factory=list)
+    replaces: dict[str, tuple[str, str]] = field(default_factory=dict)
+    sites: list[Site] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    scenarios: dict[str, dict[str, Setting]] = field(default_factory=dict)
+    reads: list[Read] = field(default_factory=list)
+
+    def menu(self) -> dict[str, MenuItem]:
+        return menus.join_menus(self.own.menu, self.common.menu)
+
+    def read(self, layouts: Sequence[Layout]) -> None:
+        """Aliases come first, and menus before logs, since each may need the one before."""
+        # Exports with one header are read as one, so that each lends its formats to the others.
+        alike: dict[object, list[Layout]] = {}
+        for layout in layouts:
+            if why := why_skipped(layout):
+                self._skip(layout.sheet.address, why)
+            elif kind := settings_kind(layout):
+                self._read_settings(layout, kind)
+            elif layout.sheet not in self.shared or self._may_be_ours(layout):
+                alone = (
+                    layout.named
+                    or layout.till.spills
+                    or layout.sheet in self.shared
+                    or _is_returns(layout)
+                )
+                same = (layout.headers, layout.sheet.typed, layout.sheet.separator)
+                alike.setdefault(same if layout.anchored and not alone else layout, []).append(
+                    layout
+                )
+        self.aliases = menus.follow_aliases(self.aliases)
+        groups = sorted(alike.values(), key=lambda own: (not own[0].named, own[0].anchored))
+        fuller, lookups = self._joined(groups)
+        for group in groups:
+            if group[0] in lookups and not group[0].has(*MONEY):
+                continue
+            try:
+                self._read_table(group, fuller.pop(group[0], None), len(groups) > 1)
+            except InputError:
+                if len(group) == 1:
+                    raise
+                for layout in group:  # their formats may differ after all; if not, one fails again
+                    self._read_table([layout], None, True)
+
+    def _joined(self, groups: list[list[Layout]]) -> tuple[dict[Layout, Table], set[Layout]]:
+        """The tables of lines that others add to, and those others."""
+        fuller, lookups = {}, set()
+        for group in groups:
+            first = group[0]
+            whole = first.has(*MONEY) and first.has("item") and first.has("timestamp")
+            others = [
+                own
+                for own in groups
+                if own is not group and not (own[0].has("item") and own[0].anchored)
+            ]
+            if (
+                others
+                and not whole
+                and first.has("order_id", "quantity")
+                and first.anchored
+                and not first.named
+            ):
+                tables = {self._load(own): own[0] for own in others}
+                table, used = joined(self._load(group), list(tables))
+                if table.every("item", "item_code", "quantity") and used:
+                    fuller[first] = table
+                    lookups |= {tables[other] for other in used}
+        return fuller, lookups
+
+    def _skip(self, address: str, why: str, warning: bool = False) -> None:
+        self.notes.append(Note(f"{address} was not applied: {why}.", warning))
+
+    def _is_common(self, layout: Layout) -> bool:
+        return layout.sheet in self.shared and not layout.by_city and not layout.has("city")
+
+    def _may_be_ours(self, layout: Layout) -> bool:
+        """Of the data folder's own tables, only a menu can be every city's."""
+        return layout.has(*FIGURES, "cost") and (
+            not self._is_common(layout) or layout.named == "menu"
+        )
+
+    def _load(self, layouts: Sequence[Layout]) -> Table:
+        return without_clutter(load(layouts, self.overrides))
+
+    def _own_rows(self, table: Table, layout: Layout, is_sales: bool = False) -> Table:
+        """A table may hold several cities, as a column of their names. A blank is every city."""
+        if "city" not in table:
+            return table
+        cities, wanted = table["city"], [words(self.city), *[[]] * (not is_sales)]
+        rows = cities.rows_with(np.array([words(n) in wanted for n in cities.values.to_pylist()]))
+        if layout.sheet in self.shared or (rows.any() and not is_sales):
+            return table.leave_out(~rows, "another city")
+        if len(cities.distinct()) < 2:
+            return table
+        if not is_sales:
+            raise InputError(
+                f"{table.address} holds {listed(cities.distinct())}, but not {self.city}. "
+                "Put it in the data folder, and call the city by its name."
+            )
+        text = (  # in a city's own log, these may be the customers' towns
+            f'every row counts, whatever its "{cities.header}". To tell them apart as outlets, '
+            f'add --column "outlet={cities.header}".'
+        )
+        return table if "outlet" in table else table.noting(Note(text, warning=True))
+
+    def _read_settings(self, layout: Layout, kind: str) -> None:
+        if kind == "columns":
+            return
+        table = self._own_rows(self._load([layout]), layout)
+        if kind == "plan":
+            tables = self.common if self._is_common(layout) else self.own
+            tables.plan = read_plan(table, tables.plan)
+        elif kind == "aliases":
+            self.aliases |= menus.read_aliases(table)
+        elif kind == "scenarios":
+            self.scenarios |= read_scenarios(table)
+        elif kind == "sites":
+            self.sites += read_sites(table)
+        else:
+            self.events += read_events(table)
+        self.reads.append(Read(kind, layout, table))
+
+    def _read_table(
+        self, layouts: Sequence[Layout], table: Table | None, has_company: bool
+    ) -> None:
+        layout, table = layouts[0], table or self._load(layouts)
+        if (
+            layout.named == "mix"
+            and layout.has(*MEASURES)
+            and not table.every(*FIGURES, "cost", "replaces")
+        ):
+            return  # left blank, as `init` writes the optional sheets
+        if not len(table):
+            self._skip(table.address, "it is empty but for its header")
+            return
+        is_signed = (
+            any(column.matches("[-(]").any() for column in table.every("quantity", *MONEY))
+            if _is_returns(layout)
+            else True
+        )
+        if has_company and not is_signed:
+            self._skip(
+                table.address,
+                f"it lists {counted(len(table), 'return')}, which the sales may already hold",
+                True,
+            )
+            return
+        found = classify(table, layout, bool(self.own.menu or self.common.menu))
+        del table
+        if not found.kind:
+            self._skip(found.table.address, "it has neither money nor quantities of items")
+        elif not len(found.table):
+            self._skip(found.table.address, "it has only totals and remarks")
+        elif len(
+            (
+                found := replace(
+                    found,
+                    table=self._own_rows(
+                        found.table, layout, found.kind in ("log", "bills", "totals")
+                    ),
+                )
+            ).table
+        ):
+            self._read_kind(found, layout)
+
+    def _read_kind(self, found: Classified, layout: Layout) -> None:
+        table, days = found.table, self.overrides.days
+        if found.kind == "totals":
+            totals = self._readable(table, lambda rows: read_totals(rows, found.totals, days))
+            self.reads.append(Read("totals", layout, totals.table, totals=totals))
+        elif found.kind in ("log", "bills"):
+            menu = self.menu()
+            sales = self._readable(
+                table, lambda rows: read_orders(rows, found.totals, layout.till, menu, self.aliases)
+            )
+            sales = sales.within(days)
+            self.reads.append(Read(found.kind, layout, sales.table, sales))
+        else:
+            if found.kind == "item":
+                table, items = menus.read_menu(table, self.aliases)
+                (self.common if self._is_common(layout) else self.own).menu += items
+                self.replaces |= menus.read_replaces(table, self.aliases)
+            prefilled = (
+                all(map(layout.has, ("share", "ratio", "new_share")))
+                and "in the source" not in layout.headers
+            )
+            table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled)
+            if mixes:
+                table = check_totals(
+                    table, found.totals, np.zeros(len(table)), np.ones(len(table), bool)
+                )
+            self.mixes += [] if self._is_common(layout) else mixes
+            kind = "summary" if any(mix.of_sales for mix in mixes) else "mix" if mixes else "menu"
+            self.reads.append(Read(kind, layout, table))
+
+    def _readable(self, table: Table, read: Callable[[Table], T]) -> T:
+        """Rows that cannot be read are all found, and then reported at once or left out."""
+        faults: list[Unreadable] = []
+        rest = table
+        while len(rest) > len(table) / 2 and len(faults) < KINDS_OF_FAULT:
+            try:
+                result = read(rest)
+            except Unreadable as fault:
+                faults.append(fault)
+                rest = rest.leave_out(np.isin(rest.rows, fault.rows), "unreadable")
+            except InputError:
+                if not faults or self.overrides.skip_unreadable:
+                    raise
+                break
+            else:
+                if not faults or self.overrides.skip_unreadable:
+                    return result
+                break
+        bad = np.flatnonzero(~np.isin(table.rows, rest.rows))
+        lines = [str(fault) for fault in faults]
+        if len(bad) > len(faults):
+            rows = (table.where(row).removeprefix(f"{table.address}, ") for row in bad[:30])
+            lines.append(
+                f"In all, {len(bad):,} rows cannot be read: "
+                f"{', '.join(rows)}{', …' * (len(bad) > 30)}."
+            )
+        if len(rest) > len(table) / 2:
+            lines.append("To leave such rows out, and have them counted, add --skip-unreadable.")
+        raise InputError("\n".join(lines))
+
+
+def _is_returns(layout: Layout) -> bool:
+    return (
+        bool(RETURNS & set(words(layout.sheet.names[0])))
+        and "sales" not in words(layout.sheet.names[0])[:1]
+    )

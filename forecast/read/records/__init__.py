@@ -1,0 +1,1 @@
+"""Tables that are not orders: menus, mixes, plans, sites, events and totals."""

@@ -1,0 +1,136 @@
+"""The plan's settings, each with an optional 90% range; and the scenarios that override it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from forecast.model import InputError, Origin, Setting
+from forecast.names import did_you_mean, key, squash
+from forecast.read.cells.numbers import numbers
+from forecast.read.cells.table import Column, Table
+from forecast.read.records.sites import days_in
+from forecast.settings import SETTINGS, checked, rule
+
+SPELLINGS = {
+    **{squash(name): name for name in SETTINGS},
+    "fixedcost": "fixed_costs",
+    "openingcosts": "opening_cost",
+    "foodcosts": "food_cost",
+    "rampup": "ramp_up_months",
+    "priceelasticity": "elasticity",
+}
+ENDS = ("value", "low", "high")
+
+
+def read_plan(table: Table, earlier: dict[str, Setting]) -> dict[str, Setting]:
+    """The earlier settings, and the table's."""
+    plan, table = dict(earlier), table.take(~table.blank(*ENDS))
+    names = [
+        setting_name(text, table.where(row))
+        for row, text in enumerate(table.first_of("setting").texts())
+    ]
+    is_number = np.array([rule(name).kind == "number" for name in names], bool)
+    figures = _figures(
+        table.take(is_number), [name for name in names if rule(name).kind == "number"]
+    )
+    for row, name in enumerate(names):
+        where = table.where(row)
+        if is_number[row]:
+            given = _ranged(name, where, *figures[is_number[:row].sum()])
+        else:
+            own = table.take(np.array([row]))
+            text = own.first_of("value").text(0)
+            given = Setting.certain(
+                days_in(own, "value")[0] if rule(name).kind == "date" else 0, where
+            )
+            given = replace(given, text=text) if text else None
+        if given and name in plan:
+            raise InputError(f"{where}: {name} is already set, at {plan[name].where}. Keep one.")
+        plan |= {name: checked(name, given)} if given else {}
+    return plan
+
+
+def read_scenarios(table: Table) -> dict[str, dict[str, Setting]]:
+    for row, text in enumerate(table.first_of("setting").texts()):
+        if text:
+            setting_name(text, table.where(row))
+    plans = {
+        c.header: read_plan(table.having(value=c), {})
+        for c in table.every("other")
+        if key(c.header) != "meaning"
+    }
+    return {name: plan for name, plan in plans.items() if plan}
+
+
+def read_settings(given: Mapping[str, object], dates: str, decimal: str) -> dict[str, Setting]:
+    """Settings from the command line or a call, read as a plan's cells would be."""
+    plan: dict[str, Setting] = {}
+    for name, value in given.items():
+        row = np.zeros(1, int)
+        cells = {
+            "setting": name,
+            "value": f"{value:.15g}" if isinstance(value, float) else str(value),
+        }
+        columns: dict[str, tuple[Column, ...]] = {
+            role: (Column.of_texts(name, [text], row),) for role, text in cells.items()
+        }
+        table = Table(
+            (Origin(f"--set {name}", 0, 0),), row, columns, frozenset(), False, "", dates, decimal
+        )
+        if not (found := read_plan(table, {})):
+            raise InputError(f"--set {name}: give it a value, as in orders_per_day=120.")
+        plan |= found
+    return plan
+
+
+def _figures(table: Table, names: list[str]) -> np.ndarray:
+    """Rows × value, low and high."""
+    figures = np.full((len(table), len(ENDS)), np.nan)
+    for end, role in enumerate(ENDS):
+        if role in table and len(table):
+            cells = numbers(table, _hours_as_numbers(table[role]), money=True)
+            values, rules = cells.values, list(map(rule, names))
+            # 30 means 30%, and 1 means 1%; but a first month may be 1.3 times the usual.
+            least = np.array([3 if name == "ramp_up_start" else 1 for name in names])
+            whole = np.array([r.percent for r in rules]) & (np.abs(values) >= least)
+            figures[:, end] = np.where(
+                whole & ~cells.percent[cells.column.codes], values / 100, values
+            )
+    return figures
+
+
+def _ranged(name: str, where: str, value: float, low: float, high: float) -> Setting | None:
+    if np.isnan([value, low, high]).all():
+        return None
+    if np.isnan(value) and np.isnan(value := (low + high) / 2):
+        raise InputError(f"{where}: {name} needs a value, or both a low and a high.")
+    low, high = (value if np.isnan(end) else end for end in (low, high))
+    if name == "elasticity":  # people give it with either sign; demand falls as prices rise
+        value, (low, high) = -abs(value), sorted((-abs(low), -abs(high)))
+    return Setting(float(value), float(low), float(high), where)
+
+
+def setting_name(text: str, where: str) -> str:
+    spelled = re.sub("(%|pct|percent|percentage)$", "", squash(text))
+    if spelled in SPELLINGS:
+        return SPELLINGS[spelled]
+    if channel := re.fullmatch("commission(?:rate)?(.*)|(.+)commission", spelled):
+        return f"commission_{channel[1] or channel[2] or ''}".rstrip("_")
+    if cost := re.fullmatch(r"cost[\s_:-]+(.+)", key(text)):
+        return f"cost_{cost[1].replace(' ', '_')}"
+    hint = did_you_mean(text.replace(" ", "_"), [*SETTINGS, "commission_delivery", "cost_rent"])
+    hint = hint.strip() or f"The settings are {', '.join(SETTINGS)}, and cost_NAME."
+    raise InputError(f'{where}: "{text}" is not a setting. {hint}')
+
+
+def _hours_as_numbers(column: Column) -> Column:
+    def number(text: str) -> str:
+        clock = re.fullmatch(r"(?:1899-12-3. )?(\d\d?)(?::(\d\d)(?::00)?)? ?([ap]m)?", text, re.I)
+        if not clock or not (clock[2] or clock[3]):
+            return text
+        hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "pm") if clock[3] else int(clock[1])
+        return f"{(hour * 60 + int(clock[2] or 0)) * 10**6 // 60}e-6"
+
+    return Column.of_texts(column.header, map(number, column.values.to_pylist()), column.codes)

@@ -1,0 +1,68 @@
+"""Sites and their facts, and events."""
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.model import DAY, Event, InputError, Site
+from forecast.names import key
+from forecast.read.cells.dates import timestamps
+from forecast.read.cells.numbers import NOTHING, looks_numeric, numbers
+from forecast.read.cells.table import Table
+
+
+def days_in(table: Table, role: str) -> Array:
+    """Days since 1970, and NaN for a blank. Dates that could be read both ways are refused."""
+    days = np.full(len(table), np.nan)
+    if role in table and (rows := ~table[role].blank).any():
+        dated = table.having(timestamp=table[role], time=None).take(rows)
+        stamps = timestamps(dated, False, strict=True)[1]
+        days[rows] = np.nan if stamps is None else stamps.seconds // DAY
+    return days
+
+
+def read_sites(table: Table) -> list[Site]:
+    table.refuse(
+        table.blank("outlet"), lambda _: "this row names no outlet. Fill it in, or delete the row."
+    )
+    names, opened = table.first_of("outlet").texts(), days_in(table, "opened")
+    facts: list[dict[str, float | str]] = [{} for _ in names]
+    for column in table.every("other"):
+        values = numbers(table, column).values.tolist() if looks_numeric(column) else column.texts()
+        for row in np.flatnonzero(~column.matches(NOTHING)).tolist():
+            if values[row] == values[row]:
+                facts[row][column.header] = values[row]
+    rows: dict[str, int] = {}
+    for row, name in enumerate(names):
+        if rows.setdefault(key(name), row) != row:
+            raise InputError(
+                f'{table.where(row)}: "{name}" is already at {table.where(rows[key(name)])}. Keep '
+                f"one."
+            )
+    return [
+        Site(
+            name, table.where(row), None if np.isnan(opened[row]) else int(opened[row]), facts[row]
+        )
+        for row, name in enumerate(names)
+    ]
+
+
+def read_events(table: Table) -> list[Event]:
+    table.refuse(
+        table.blank("timestamp") | table.blank("name"),
+        lambda _: "an event needs a date and a name.",
+    )
+    first, until = days_in(table, "timestamp"), days_in(table, "until")
+    table.refuse(
+        until < first, lambda _: "this event ends before it starts. Correct one of its dates."
+    )
+    rows = zip(
+        table.first_of("name").texts(),
+        first,
+        np.fmax(first, until),
+        table.first_of("outlet").texts(),
+        strict=True,
+    )
+    return [
+        Event(name, int(start), int(end), outlet, table.where(row))
+        for row, (name, start, end, outlet) in enumerate(rows)
+    ]

@@ -1,0 +1,232 @@
+"""Roles that a sales table's values prove, where its headers do not say."""
+
+import re
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from forecast.arrays import ratio
+from forecast.names import listed
+from forecast.read.cells.numbers import any_numbers
+from forecast.read.cells.statuses import kinds_of
+from forecast.read.cells.table import Column, Format, Table
+from forecast.read.overrides import Question
+from forecast.read.roles import LINE_MONEY, PLATFORMS, plain
+from forecast.read.tables.arithmetic import Figure, explained, multiplies, spread
+from forecast.read.tables.net_sales import prove_money
+from forecast.read.tables.sample import Sample
+
+PREDICTS = 0.6  # the share of the prices' variance that an item must explain
+NAMES = {"order_id": "order number"}
+
+
+def prove_item(table: Table) -> Table:
+    """An item keeps its price."""
+    sample = Sample(table)
+    if (
+        "item" in table
+        and plain(table["item"].header) == "items"
+        and sample.is_numeric(table["item"])
+    ):
+        table = table.having(item=None)  # how many items, not which
+    if "item" in table and "item" not in table.settled and sample.is_private(table["item"]):
+        table = table.having(item=None)
+    if "item" in table:
+        return table
+    figures = _figures(table, sample, *LINE_MONEY, "with_tax", "quantity")
+    counts = [f for f in figures if _is_count(f)]
+    prices = [f.values for f in figures if f.role != "quantity"]
+    prices += [ratio(f.values, c.values) for f in figures for c in counts if f is not c]
+    scores = {}
+    for column in table.every("other"):
+        own = sample.of(column)
+        repeats = 1 < len(own.distinct()) < np.count_nonzero(own.codes) and own.blank.mean() < 0.5
+        if (
+            repeats
+            and not sample.is_numeric(column)
+            and not sample.is_private(column)
+            and not _groups_lines(table, sample, column)
+        ):
+            scores[column] = max(
+                (explained(sample.codes(column), price) for price in prices), default=0
+            )
+    best = max(scores.values(), default=0)
+    if (
+        not table.every("order_id", "quantity")
+        and not counts
+        and "timestamp" in table
+        and best < 0.999
+    ):
+        return table  # an outlet's days are alike too
+    # A category predicts the price too, but less well, and with fewer names.
+    fit = [
+        c for c, score in scores.items() if score >= PREDICTS and 1 - score <= 2 * (1 - best) + 0.01
+    ]
+    most = max((len(sample.of(column).values) for column in fit), default=0)
+    fit = [column for column in fit if len(sample.of(column).values) == most]
+    fit = [column for column in fit if not sample.is_id(column)] or fit[:1]
+    fit = [column for column in fit if "name" in plain(column.header)][:1] or fit
+    if not fit and "item_code" in table:
+        return table.having(item=table["item_code"])
+    return _settle(table, sample, "item", fit, "its values repeat and predict the price")
+
+
+def prove_roles(table: Table, priced: bool) -> Table:
+    """`priced` says that a menu could stand in for the money."""
+    sample = Sample(table)
+    table = _by_words(_amount_is_a_count(table), sample)
+    if "order_id" not in table and "order_id" not in table.settled:
+        fit = [c for c in table.every("other") if _groups_lines(table, sample, c)]
+        finest = max((len(sample.of(column).values) for column in fit), default=0)
+        fit = [column for column in fit if len(sample.of(column).values) == finest][:1]
+        table = _settle(table, sample, "order_id", fit, "it groups an order's lines")
+    table = _tills(table, sample)
+    if "item" in table and "quantity" not in table and "quantity" not in table.settled:
+        table = _settle(
+            table, sample, "quantity", _quantities(table, sample), "the money grows with it"
+        )
+    unknown = _figures(table, sample)
+    counts = [
+        f
+        for f in unknown
+        if _is_count(f) and "item" in table and not {"quantity"} & {*table.settled, *table.columns}
+    ]
+    return prove_money(table, sample, unknown, counts, priced)
+
+
+def _figures(table: Table, sample: Sample, *roles: str) -> list[Figure]:
+    """The columns of these roles, and those of unknown figures."""
+    unknown = (c for c in table.every("other") if sample.is_numeric(c) and not sample.is_private(c))
+    return [
+        *(sample.figure(column, role) for role in roles for column in table.every(role)),
+        *(sample.figure(column) for column in unknown if not sample.is_id(column)),
+    ]
+
+
+def _is_count(figure: Figure) -> bool:
+    """Small, and more often 1 than a table's number or a rating would be."""
+    values = figure.values[figure.values > 0]
+    if figure.role or len(values) < 0.9 * len(figure.values) or not len(values):
+        return figure.role == "quantity"
+    whole = values % 1 == 0
+    return bool(whole.mean() > 0.5 and np.median(values) <= 5 and 0.12 <= np.mean(values == 1) < 1)
+
+
+def _quantities(table: Table, sample: Sample) -> list[Column]:
+    figures, item = _figures(table, sample, *LINE_MONEY, "with_tax"), sample.codes(table["item"])
+    proven = []
+    for count in (
+        f
+        for f in figures
+        if not f.role and np.mean(f.values > 0) > 0.9 and np.median(f.values) <= 500
+    ):
+        others, several = [f for f in figures if f is not count], count.values != 1
+        if not several.any() or spread(item, count.values)[0] < 1e-9:  # that would be a price
+            continue
+        is_factor = (_is_count(count) or several.sum() >= 2) and any(
+            multiplies(price.values, count.values, money.values)
+            for price, money in permutations(others, 2)
+            if _is_count(count) or np.median(count.values) <= np.median(price.values)
+        )
+        gain = 3 if _is_count(count) else 50
+        steadies = (count.values % 1 == 0).mean() > 0.5 and any(
+            spread(item, ratio(f.values, count.values))[0] < spread(item, f.values)[0] / gain - 1e-9
+            for f in others
+            if np.mean(f.values > 0) > 0.9 and (gain == 3 or f.values.sum() > count.values.sum())
+        )
+        proven += [(is_factor + 2 * steadies, count.column)] * (is_factor or steadies)
+    return [column for _, column in sorted(proven, key=lambda pair: -pair[0])[:1]]
+
+
+def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
+    """An order's lines stand together, or share a time."""
+    own = sample.of(column)
+    if own.blank.mean() > 0.9 or not sample.is_id(column) or sample.is_private(column):
+        return False
+    codes = sample.codes(column)[~own.blank]
+    distinct, runs = len(np.unique(codes)), 1 + np.count_nonzero(np.diff(codes))
+    if "item" not in table and distinct == len(own.codes) and "timestamp" in table:
+        return len(np.unique(sample.codes(table["timestamp"]))) < distinct  # a row for each bill
+    if not len(own.codes) / 30 < runs or distinct in (1, len(own.codes)):
+        return False
+    if "timestamp" not in table:
+        return bool(runs <= 1.05 * distinct and runs < len(own.codes))
+    stamps = sum(
+        sample.codes(c) * len(own.codes) ** n
+        for n, c in enumerate(table.every("timestamp", "time"))
+    )
+    when = np.asarray(stamps)[~own.blank]
+    pairs, times = len(np.unique(np.stack([codes, when]), axis=1).T), len(np.unique(when))
+    together = runs <= 1.05 * distinct or (
+        runs <= 1.05 * pairs and runs < 0.9 * len(codes) and sample.is_numeric(column)
+    )
+    return bool(together or (pairs == distinct >= 0.9 * times))
+
+
+def _tills(table: Table, sample: Sample) -> Table:
+    """A column that tells apart orders with one number: each of its values has its own numbers."""
+    if "order_id" not in table:
+        return table
+    ids, found = sample.codes(table["order_id"]), []
+    stamps = [sample.codes(column) for column in table.every("timestamp", "time")]
+
+    def count(*codes: np.ndarray) -> int:
+        return len(np.unique(np.stack(codes), axis=1).T)
+
+    for column in table.every("till", "other"):
+        own, named = sample.codes(column), column in table.every("till")
+        if not 1 < len(np.unique(own)) <= 50 or (own == 0).any() or not (named or stamps):
+            continue
+        shared = count(ids, own) >= 1.2 * count(ids)
+        # Without a known header, it must also explain why one number has several times.
+        if shared and (named or count(ids, own, *stamps) == count(ids, *stamps) < 0.9 * len(ids)):
+            found.append(column)
+    found = sorted(found, key=lambda column: count(ids, sample.codes(column)))[:1]
+    notes = (Format(f'"{c.header}" tells apart orders with one number') for c in found)
+    return table.having(till=found[0] if found else None).noting(*notes)
+
+
+def _by_words(table: Table, sample: Sample) -> Table:
+    """Columns of statuses and of platforms are known by the words in them."""
+    for column in table.every("other"):
+        if len(column.values) > 40 or sample.is_numeric(column):
+            continue
+        void, free, refund, refunded, sold = kinds_of(column)
+        changes, known = void | free | refund | refunded, void | free | refund | refunded | sold
+        if (changes & column.used).any() and known[column.codes].mean() > 0.9 * (
+            len(column.distinct()) > 2
+        ):
+            table = replace(
+                table, columns=table.columns | {"status": (*table.every("status"), column)}
+            )
+            table = table.noting(f'"{column.header}" was taken as a status, by the words in it.')
+        elif "platform" not in table and column.matches(f"^({PLATFORMS})$").any():
+            table = table.having(platform=column)
+    return table
+
+
+def _amount_is_a_count(table: Table) -> Table:
+    prices = table.every("unit_price", "price")
+    if "quantity" in table or "total" in table.settled or not prices:
+        return table
+    if not re.fullmatch("amount|jumlah", plain(table.first_of("total").header)):
+        return table
+    amount, price = any_numbers(table, table["total"]), any_numbers(table, prices[0]).values
+    whole = (np.nan_to_num(amount.distinct) % 1 == 0).all() and not amount.currency
+    if not (whole and np.mean(amount.values == 1) >= 0.2 and np.mean(amount.values < price) > 0.7):
+        return table
+    note = f'"{table["total"].header}" was taken as the quantity: it is far below the price.'
+    return table.having(quantity=table["total"], total=None).noting(note)
+
+
+def _settle(table: Table, sample: Sample, role: str, fit: list[Column], why: str) -> Table:
+    name = NAMES.get(role, role)
+    if len(fit) > 1:
+        problem = f"{listed(map(sample.shown, fit))} could each be the {name}."
+        raise Question(table.address, problem, [(role, fit[0].header)])
+    if not fit:
+        return table
+    return table.claiming(role, fit[0]).noting(
+        f'"{fit[0].header}" was taken as the {name}, since {why}.'
+    )

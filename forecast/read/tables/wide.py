@@ -1,0 +1,87 @@
+"""Tables with a column for each outlet, each item or each month become one row for each."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from forecast.read.cells.dates import looks_like_dates
+from forecast.read.cells.table import Column, Format, Table
+from forecast.read.roles import MONEY
+from forecast.read.tables.arithmetic import equal, is_occasional, is_steady
+from forecast.read.tables.sample import Sample
+
+ALIKE = 15  # times the smallest outlet's sales, that the largest's may be
+
+
+def lengthened(table: Table) -> Table:
+    if "outlet_sales" in table:
+        return _melt(
+            table.having(**dict.fromkeys(MONEY)), table.every("outlet_sales"), "outlet", "amount"
+        )
+    if table.every("item", "item_code", "quantity"):
+        return table
+    sample = Sample(table)
+    columns = [c for c in table.every("other") if sample.is_numeric(c) or sample.of(c).blank.all()]
+    if len(months := [c for c in columns if looks_like_dates([c.header], months=True)]) >= 3:
+        names = table.every("outlet", "name") or [
+            c for c in table.every("other") if c not in columns
+        ]
+        table = table.having(**dict.fromkeys(MONEY), outlet=names[0] if names else None)
+        return _melt(table, months, "timestamp", "amount")
+    columns = [column for column in columns if not sample.is_private(column)]
+    figures = [sample.figure(column).values for column in columns]
+    if len(columns) < 2 or not table.every("timestamp", "month", "order_id"):
+        return table
+    money = [sample.figure(column).values for column in table.every(*MONEY)]
+    counts = [
+        c
+        for c, v in zip(columns, figures, strict=True)
+        if (v % 1 == 0).all() and v.max() <= 60 and np.mean(v == 0) >= 0.2
+    ]
+    adds_up = any(equal(np.sum(figures, axis=0), total) for total in money)
+    if len(counts) >= 2 and money and not adds_up and len(counts) >= len(columns) - 2:
+        return _items(table, counts)
+    if table.every("outlet", "order_id") or len(
+        set(sample.of(table.first_of("timestamp", "month")).codes)
+    ) < 0.9 * len(sample.rows):
+        return table
+    sizes = [np.median(values[values > 0]) for values in figures if values.any()]
+    related = any(
+        is_steady(a, b)
+        or is_steady(a - b, b)
+        or (len(a) >= 8 and np.mean(a == b) > 0.1 + np.mean(a == 0) and is_occasional(a - b, a))
+        for a, b in permutations(figures[:12], 2)
+        if len(a) >= 4
+    )
+    if not related and (adds_up or (not money and max(sizes) <= ALIKE * min(sizes))):
+        return _melt(table.having(**dict.fromkeys(MONEY)), columns, "outlet", "amount")
+    return table
+
+
+def _items(table: Table, counts: list[Column]) -> Table:
+    if "order_id" not in table:
+        numbers = np.arange(len(table))
+        table = table.having(order_id=Column.of_texts("(row)", map(str, numbers + 1), numbers))
+    money = next(role for role in MONEY if role in table)
+    table = table.having(**dict.fromkeys(MONEY) | {"order_total": table[money]})
+    table = _melt(
+        replace(table, settled=table.settled | {"order_total"}), counts, "item", "quantity"
+    )
+    return table.having(quantity=table["quantity"])
+
+
+def _melt(table: Table, columns: list[Column], name: str, value: str) -> Table:
+    """Each filled cell becomes a row, with its header as `name`. A bill with none keeps its row."""
+    filled = np.stack(
+        [~c.matches(r"^(0([.,]0*)?)?$" if name == "item" else "^$") for c in columns], axis=1
+    )
+    filled = np.column_stack([filled, ~filled.any(axis=1)])
+    rows, which = np.nonzero(filled)
+    cells = Column.of_chunks(
+        f"each {name}'s column", [c.chunk() for c in (*columns, table.first_of())]
+    )
+    headers = Column.of_texts("(headers)", [*(c.header for c in columns), ""], which)
+    long = table.having(other=None, outlet_sales=None).take(rows)
+    long = long.having(**{name: headers, value: cells.take(which * len(table) + rows)})
+    return long.noting(Format(f"a column for each {'period' if name == 'timestamp' else name}"))
