@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from forecast.api import backtest, check, forecast_city, init_city, order_weights, read_city
+    from forecast.api.arguments import ReadOptions
+    from forecast.api.functions import (
+        backtest,
+        check,
+        forecast_city,
+        forecast_sales,
+        init_city,
+        order_weights,
+        read_city,
+    )
     from forecast.engine.sampling import (
         Discrete,
         Distribution,
@@ -15,11 +24,12 @@ if TYPE_CHECKING:
         monte_carlo,
         self_normalised,
     )
-    from forecast.model import Account, City, Figure, InputError, Log, Note
+    from forecast.model import Account, City, Figure, InputError, Log, Note, Takings
+    from forecast.opening.volume import Volume
     from forecast.plan.outlook import Outlook
     from forecast.report.csv_files import write_columns, write_left_out
     from forecast.report.reports import write_report
-    from forecast.results import Backtest, CityForecast, Forecast
+    from forecast.results import Backtest, CityForecast, Forecast, SalesForecast
     from forecast.source.source import Source
     from forecast.textbook.variance import VarianceExperiment, variance_experiment
 
@@ -39,12 +49,17 @@ __all__ = [
     "Normal",
     "Note",
     "Outlook",
+    "ReadOptions",
+    "SalesForecast",
     "Source",
+    "Takings",
     "Uniform",
     "VarianceExperiment",
+    "Volume",
     "backtest",
     "check",
     "forecast_city",
+    "forecast_sales",
     "importance_sampling",
     "init_city",
     "monte_carlo",
@@ -60,7 +75,7 @@ _HOMES = (
     "model",
     "engine.sampling",
     "textbook.variance",
-    "api",
+    "api.functions",
     "results",
     "report.csv_files",
     "report.reports",

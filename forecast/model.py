@@ -107,16 +107,13 @@ class Takings:
 
     @cached_property
     def revenue_per_order(self) -> float | None:
-        """Over the last year, or its last quarter if prices have clearly moved."""
+        """Over the last year."""
         if self.sales is None or self.orders is None:
             return None
         both = ~np.isnan(self.sales + self.orders)
         age = self.starts[both.any(axis=1)].max(initial=0) - self.starts
-        year, quarter = (
-            float(ratio(self.sales[kept].sum(), self.orders[kept].sum()))
-            for kept in (both & (age < days)[:, None] for days in (365, 91))
-        )
-        return (quarter if abs(quarter - year) > 0.03 * year else year) or None
+        kept = both & (age < 365)[:, None]
+        return float(ratio(self.sales[kept].sum(), self.orders[kept].sum())) or None
 
     def take(self, outlets: Array, periods: Array | slice = slice(None)) -> "Takings":
         sales, orders = (
@@ -408,7 +405,7 @@ class City(Tabulated):
     columns_file: Path | None = None  # where that is saved
     example: bool = False
     identity: object = None  # the same for two readings of the same files or frames
-    with_aliases: Callable[[dict[str, str]], "City"] | None = None  # reads it again
+    read_again: Callable[..., "City"] | None = None  # given aliases, and the days to keep
 
     @property
     def title(self) -> str:

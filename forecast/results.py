@@ -1,27 +1,32 @@
-"""What a forecast returns."""
+"""What the public functions return."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
 from forecast.model import City, Figure, Note, Tabulated
+from forecast.opening.volume import Volume
 from forecast.per_order.ladder import Ladder
 from forecast.plan.outlook import Outlook
 from forecast.source.source import Source
 from forecast.textbook.comparison import Comparison
+from forecast.volume.sales import Ahead
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CityForecast(Tabulated):
     target: City
+    scenario: str  # "" for the plan as it stands
     currency: str
     outlook: Outlook
+    volume: Volume
+    standard_error: float  # the log's sampling noise alone
+    reweighted: float  # revenue per order before the learned correction and a pilot's prices
+    items_per_order: float | None
+    size_from: str  # "plan", "pilot" or "mix"
+    pilot_revenue_per_order: float | None
     known: str  # what had been observed of it, in words
     held_out_miss: float | None  # of revenue per order at the source's outlets, knowing as much
-    standard_error: float  # the log's sampling noise alone
-    reweighted: float  # revenue per order before the learned correction
-    items_per_order: float
-    size_from: str  # "plan", "pilot" or "mix"
     effective_orders: float | None
     largest_weight: float | None  # one order's share of all the weight
     unseen_share: float
@@ -33,15 +38,21 @@ class CityForecast(Tabulated):
     splits: pd.DataFrame  # channels and dayparts
     order_values: pd.DataFrame | None
     analogues: pd.DataFrame | None
-    comparison: Comparison
-    notes: tuple[Note, ...]
+    comparison: Comparison | None
+    scenarios: tuple["CityForecast", ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def city(self) -> str:
         return self.target.name
 
     @property
-    def revenue_per_order(self) -> Figure:
+    def title(self) -> str:
+        return f"{self.target.title}: {self.scenario}" if self.scenario else self.target.title
+
+    @property
+    def revenue_per_order(self) -> Figure | None:
+        """None if the source counts no orders."""
         return self.outlook.revenue_per_order
 
     @property
@@ -50,16 +61,15 @@ class CityForecast(Tabulated):
 
     @property
     def correction(self) -> float:
-        return self.revenue_per_order.estimate / self.reweighted
+        return self.outlook.central.order.revenue.item() / self.reweighted
 
     @property
-    def is_corrected(self) -> bool:
-        """Whether the learned correction is large enough to show."""
-        return abs(self.correction - 1) >= 5e-5
-
-    @property
-    def mix(self) -> dict[str, float]:
-        return dict(zip(self.items["item"], self.items["share"], strict=True))
+    def mix(self) -> dict[str, float] | None:
+        return (
+            dict(zip(self.items["item"], self.items["share"], strict=True))
+            if self.items_per_order
+            else None
+        )
 
     def summary(self) -> pd.DataFrame:
         """Each figure that the inputs give, with its 90% range."""
@@ -69,10 +79,16 @@ class CityForecast(Tabulated):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest(Tabulated, Ladder):
+    """`outlets` and `methods` are of revenue per order, and empty if there are no orders to try."""
+
     source: Source
+    sales: pd.DataFrame | None = None  # by method: the average miss of days, and of months
+    volume: pd.DataFrame | None = None  # of an outlet's monthly sales, by what is known of it
+    openings: pd.DataFrame | None = None  # by weeks of trading
 
     def summary(self) -> pd.DataFrame:
-        return self.methods
+        parts = (self.methods, self.volume, self.sales, self.openings)
+        return next(part for part in parts if part is not None and len(part))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,5 +100,19 @@ class Forecast(Tabulated):
     currency: str
     seed: int
 
+    @property
+    def cases(self) -> list[CityForecast]:
+        """Every target, each followed by its scenarios."""
+        return [case for city in self.forecasts for case in (city, *city.scenarios)]
+
     def summary(self) -> pd.DataFrame:
-        return pd.concat({city.city: city.summary() for city in self.forecasts}, names=["city"])
+        return pd.concat({case.title: case.summary() for case in self.cases}, names=["city"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SalesForecast(Tabulated, Ahead):
+    source: Source
+
+    def summary(self) -> pd.DataFrame:
+        """The chain's months."""
+        return self.chain_months.set_index("month")

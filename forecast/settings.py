@@ -18,6 +18,7 @@ class Rule:
     percent: bool = False
     kind: str = "number"  # or date, or text
     exact: bool = False  # it takes no range
+    money: bool = False
 
 
 SETTINGS = {
@@ -29,16 +30,39 @@ SETTINGS = {
         10_000,
     ),
     "orders_per_day": Rule(
-        "Orders per day", "For one outlet, once it has ramped up.", None, 0, 1e7
+        "Orders per day",
+        "For one outlet, once it has settled. Blank: like your outlets.",
+        None,
+        0,
+        1e7,
+    ),
+    "opening_date": Rule(
+        "Opening date",
+        "The first day of trading. Blank: the month after the source's sales end.",
+        kind="date",
+    ),
+    "months": Rule("Months", "How many to show. Blank: 36.", 36, 1, 120, exact=True),
+    "country": Rule("Country", "For its holidays and festivals, as in India or GB.", kind="text"),
+    "growth": Rule(
+        "Growth", "Of sales, from each year to the next. Blank: none.", 0, -0.9, 5, True
+    ),
+    "cost_growth": Rule(
+        "Cost growth", "Of fixed costs, from each year to the next. Blank: none.", 0, -0.9, 5, True
     ),
     "outlets": Rule("Outlets", "How many will open. Blank: 1.", 1, 1, 1e6),
-    "days_per_month": Rule("Days per month", "Trading days in a month. Blank: 30.", 30, 1, 31),
-    "ramp_up_months": Rule("Ramp-up months", "Months below full volume. Blank: none.", 0, 0, 60),
-    "ramp_up_start": Rule(
-        "First month's volume", "Month 1's share of full volume. Blank: 50%.", 0.5, 0, 1, True
+    "days_per_month": Rule(
+        "Days per month", "Trading days in a month. Blank: as in the source.", None, 1, 31
     ),
-    "fixed_costs": Rule("Fixed costs", "Rent, wages and the like, for one outlet and one month."),
-    "opening_cost": Rule("Opening cost", "Spent once, for each outlet."),
+    "ramp_up_months": Rule(
+        "Ramp-up months", "Months until full volume. Blank: like your own openings.", 0, 0, 60
+    ),
+    "ramp_up_start": Rule(
+        "First month's volume", "Month 1's share of full volume. Blank: 50%.", 0.5, 0, 5, True
+    ),
+    "fixed_costs": Rule(
+        "Fixed costs", "Rent, wages and the like, for one outlet and one month.", money=True
+    ),
+    "opening_cost": Rule("Opening cost", "Spent once, for each outlet.", money=True),
     "food_cost": Rule(
         "Food cost",
         "A percentage of the source's prices, for items with no cost on the menu.",
@@ -74,6 +98,7 @@ SETTINGS = {
         1,
         1e-9,
         1e9,
+        exact=True,
     ),
     "sales_tax": Rule(
         "Sales tax",
@@ -101,12 +126,18 @@ def rule(name: str) -> Rule:
 
 def checked(name: str, setting: Setting) -> Setting:
     limits = rule(name)
+    if setting.low < setting.high and (limits.exact or name == "sales_tax"):
+        raise InputError(f"{setting.where}: {name} takes no range. Try other values as scenarios.")
     if not setting.low <= setting.value <= setting.high and setting.value == setting.value:
         raise InputError(f"{setting.where}: {name} needs low ≤ value ≤ high. Correct one of them.")
     if not limits.least <= setting.low <= setting.high <= min(limits.most, 1e15):
         span = f"between {limits.least:g} and {limits.most:,.0f}"
         span = (
-            "0 or more" if limits.most == inf else "between 0% and 100%" if limits.percent else span
+            "0 or more"
+            if limits.most == inf
+            else f"between {limits.least:.0%} and {limits.most:.0%}"
+            if limits.percent
+            else span
         )
         raise InputError(f"{setting.where}: {name} must be {span}.")
     return setting

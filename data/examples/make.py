@@ -69,6 +69,7 @@ def kochi(rng, orders=2400):
         pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(minutes), "m")
     ):
         outlet = rng.integers(len(OUTLETS))
+        outlet %= len(OUTLETS) - (time < pd.Timestamp("2025-02-10"))  # the last is yet to open
         channel = rng.choice(["Dine in", "Takeaway", "Delivery"], p=[0.5, 0.2, 0.3])
         delivered = channel == "Delivery"
         liking = (
@@ -97,6 +98,44 @@ def kochi(rng, orders=2400):
     write(CAFE.drop(columns="popularity"), "kochi/menu.csv")
 
 
+def kochi_totals(rng):
+    """Two years of every outlet's days: a monsoon dip, Onam, 5% growth, and one opening."""
+    sites = pd.DataFrame({"outlet": OUTLETS, "opened": [""] * 9 + ["2025-02-10"]})
+    sites["seats"] = [64, 80, 36, 48, 72, 30, 44, 56, 90, 52]
+    sites["setting"] = (
+        ["street", "mall", "street", "street", "mall"] + ["street"] * 3 + ["mall", "street"]
+    )
+    size = 130 * (sites["seats"] / 55) ** 0.7 * np.where(sites["setting"] == "mall", 1.15, 1)
+    size = size.to_numpy() * rng.lognormal(0, 0.08, len(sites))
+    days = pd.date_range("2024-01-01", "2025-12-31")
+    onam = pd.to_datetime(["2024-09-15", "2025-09-05", "2026-08-26", "2027-09-12", "2028-09-01"])
+    events = pd.DataFrame({"date": onam - pd.Timedelta(days=3), "until": onam, "name": "Onam"})
+    busy = np.array([0.85, 0.85, 0.9, 0.95, 1.05, 1.25, 1.15])[days.day_of_week]
+    busy = busy * (1 + 0.12 * np.cos(2 * np.pi * (days.day_of_year.to_numpy() + 5) / 365))
+    busy *= 1.05 ** (np.arange(len(days)) / 365 - 1.5)
+    for first, last in zip(events["date"], events["until"], strict=True):
+        busy[(days >= first) & (days <= last)] *= 1.4
+    expected = np.outer(busy, size) * np.exp(
+        rng.normal(0, 0.004, (len(days), len(size))).cumsum(axis=0)
+    )
+    age = (days - pd.Timestamp(sites["opened"].iloc[-1])).days.to_numpy()
+    expected[:, -1] *= (age >= 0) * np.exp(0.25 * np.exp(-np.abs(age) / 90))
+    orders = rng.poisson(expected * rng.lognormal(0, 0.07, expected.shape))
+    log = pd.read_csv(HERE / "kochi/simulated-orders.csv")
+    late = log[log["Date"] >= "2025-08"]
+    paid = (late["Qty"] * late["Unit Price"] - late["Discount"]).sum() / late["Bill No"].nunique()
+    each = (
+        paid * np.where(days < "2025-08-01", 0.955, 1)[:, None] * rng.normal(1, 0.04, orders.shape)
+    )
+    totals = pd.DataFrame({"date": days.repeat(len(size)), "outlet": OUTLETS * len(days)})
+    totals = totals.assign(
+        orders=orders.ravel(), net_sales=np.rint(orders * each).astype(int).ravel()
+    )
+    write(totals[totals["orders"] > 0], "kochi/simulated-totals.csv")
+    write(sites, "kochi/sites.csv")
+    write(events, "kochi/events.csv")
+
+
 def chennai():
     menu = pd.DataFrame(
         [
@@ -114,17 +153,21 @@ def chennai():
     write(pd.DataFrame(mix), "chennai/mix.csv")
     write(pd.DataFrame({"channel": ["Delivery"], "share": ["40%"]}), "chennai/mix-channel.csv")
     plan = [
-        ("orders_per_day", 110, 80, 140),
-        ("outlets", 2, "", ""),
-        ("ramp_up_months", 4, "", ""),
-        ("fixed_costs", 520000, 480000, 580000),
+        ("opening_date", "2026-03-01", "", ""),
+        ("cost_rent", 280000, "", ""),
+        ("cost_wages", 380000, 340000, 440000),
         ("opening_cost", 2500000, "", ""),
         ("commission_delivery", "22%", "", ""),
     ]
     write(pd.DataFrame(plan, columns=["setting", "value", "low", "high"]), "chennai/plan.csv")
+    write(
+        pd.DataFrame({"outlet": ["Besant Nagar"], "seats": 60, "setting": "street"}),
+        "chennai/sites.csv",
+    )
 
 
 if __name__ == "__main__":
     reference(np.random.default_rng(1))
     kochi(np.random.default_rng(2))
+    kochi_totals(np.random.default_rng(3))
     chennai()

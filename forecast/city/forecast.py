@@ -1,61 +1,130 @@
-"""One target's forecast, from its scenario to its notes."""
+"""One target's whole forecast: an order, the volume, and the plan, under each of its scenarios."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from forecast import progress
 from forecast.city.notes import cautions
-from forecast.model import City
+from forecast.model import City, Setting
+from forecast.opening.volume import Peers, volume_of
 from forecast.per_order.bridge import split_table
-from forecast.per_order.forecast import forecast_order
-from forecast.per_order.held_out import HeldOut
+from forecast.per_order.forecast import OrderForecast, forecast_order
+from forecast.per_order.held_out import HeldOut, track_record
 from forecast.plan.basis import basis
 from forecast.plan.outlook import outlook
 from forecast.results import CityForecast
 from forecast.source.source import Source, prepare
-from forecast.target.target import describe
-from forecast.textbook.comparison import compare
+from forecast.source.takings import by_day, joined
+from forecast.target.target import Target, describe
+from forecast.textbook.comparison import Comparison, compare
+from forecast.volume.chain import Chain
+
+# The settings that bear on what an order brings. Scenarios that agree on them share that work.
+OF_AN_ORDER = (
+    "items_per_order",
+    "elasticity",
+    "allowance",
+    "price_change",
+    "exchange_rate",
+    "sales_tax",
+)
 
 
-def forecast_target(
-    source: Source, city: City, record: HeldOut | None, samples: int, seed: int
-) -> CityForecast:
-    progress.doing(f"Reweighting to {city.title}")
-    pilot = prepare(replace(city, menu={}, mixes=())) if city.log else None
-    target = describe(source, city, pilot)
-    found = forecast_order(target, record)
-    order, items, weights = found.order, target.items, found.order.reweighted.weights
-    source_values = source.price_today / source.with_tax * source.recent_size
-    values = np.nan_to_num(items.price) / items.with_tax * order.items_per_order
-    known = found.evidence.knowledge
-    forecast = CityForecast(
-        target=city,
-        currency=target.currency,
-        outlook=outlook(basis(target, found), city.plan, seed),
-        standard_error=found.standard_error,
-        reweighted=order.value,
-        items_per_order=order.items_per_order,
-        size_from="plan" if target.size else "pilot" if pilot else "mix",
-        known=known.words,
-        held_out_miss=record.miss(known) if record and record.can_measure(known) else None,
-        effective_orders=float(1 / (weights.fit.weights @ weights.fit.weights))
-        if weights
-        else None,
-        largest_weight=float(weights.fit.weights.max()) if weights else None,
-        unseen_share=float(order.shares[items.seen :].sum()),
-        misfit=round(weights.misfit, 6) if weights else 0.0,
-        allowance=found.allowance,
-        allowance_from=found.allowance_from,
-        bridge=found.bridge,
-        items=found.items,
-        splits=split_table(target.splits),
-        order_values=found.order_values,
-        analogues=found.analogues,
-        comparison=compare(source.items.shares, source_values, order.shares, values, samples, seed),
-        notes=(),
-    )
-    return replace(
-        forecast,
-        notes=(*city.notes, *target.notes, *found.notes, *cautions(target, forecast, order.shares)),
-    )
+@dataclass(frozen=True, eq=False)
+class Forecaster:
+    source: Source
+    samples: int
+    seed: int
+    _peers: dict[str, Peers] = field(default_factory=dict)
+
+    @cached_property
+    def record(self) -> HeldOut | None:
+        return track_record(self.source)
+
+    def peers(self, target: City) -> Peers:
+        """A source whose plan names no country is taken to be in the target's."""
+        stated = None if "country" in self.source.city.plan else target.plan.get("country")
+        country, where = (stated.text, stated.where) if stated else ("", "")
+        if country not in self._peers:
+            self._peers[country] = Peers(Chain.of(self.source, country, where))
+        return self._peers[country]
+
+    def forecast(self, city: City) -> CityForecast:
+        progress.doing(f"Forecasting {city.title}")
+        counted = (city.log and not city.log.summed) or (
+            city.takings and city.takings.revenue_per_order
+        )
+        pilot = (
+            prepare(replace(city, menu={}, mixes=()))
+            if counted and self.source.counts_orders
+            else None
+        )
+        orders: dict[object, tuple[Target, OrderForecast]] = {}
+
+        def under(name: str, settings: dict[str, Setting]) -> CityForecast:
+            case = replace(city, plan=city.plan | settings)
+            bearing = tuple(
+                sorted(
+                    (n, s.value)
+                    for n, s in case.plan.items()
+                    if n in OF_AN_ORDER or n.endswith("_from")
+                )
+            )
+            if bearing not in orders:
+                target = describe(self.source, case, pilot)
+                orders[bearing] = target, forecast_order(target, self.record)
+            target, found = orders[bearing]
+            return self._case(replace(target, city=case), found, name)
+
+        plain = under("", {})
+        return replace(plain, scenarios=tuple(map(under, city.scenarios, city.scenarios.values())))
+
+    def _case(self, target: Target, found: OrderForecast, scenario: str) -> CityForecast:
+        city, order, known, record = target.city, found.order, found.evidence.knowledge, self.record
+        own = joined(city.takings, by_day(city.log) if city.log else None)
+        volume = volume_of(self.peers(city), city, own, found.value)
+        weights, itemised = order.reweighted.weights, self.source.items.itemised
+        forecast = CityForecast(
+            target=city,
+            scenario=scenario,
+            currency=target.currency,
+            outlook=outlook(basis(target, found), volume, city.plan, self.seed),
+            volume=volume,
+            standard_error=found.standard_error,
+            reweighted=order.value,
+            items_per_order=order.items_per_order if itemised else None,
+            size_from="plan" if target.size else "pilot" if target.pilot else "mix",
+            pilot_revenue_per_order=target.pilot.revenue_per_order if target.pilot else None,
+            known=known.words,
+            held_out_miss=record.miss(known) if record and record.can_measure(known) else None,
+            effective_orders=weights.fit.effective if weights else None,
+            largest_weight=weights.fit.largest if weights else None,
+            unseen_share=float(order.shares[target.items.seen :].sum()),
+            misfit=round(weights.misfit, 6) if weights else 0.0,
+            allowance=found.allowance,
+            allowance_from=found.allowance_from,
+            bridge=found.bridge,
+            items=found.items,
+            splits=split_table(target.splits),
+            order_values=found.order_values,
+            analogues=found.analogues,
+            comparison=self._comparison(target, found) if itemised and not scenario else None,
+        )
+        notes = (
+            *city.notes,
+            *target.notes,
+            *found.notes,
+            *cautions(target, forecast, order.shares),
+            *volume.notes,
+        )
+        return replace(forecast, notes=notes)
+
+    def _comparison(self, target: Target, found: OrderForecast) -> Comparison:
+        source, items, order = self.source, target.items, found.order
+        source_values = source.price_today / source.with_tax * source.recent_size
+        values = np.nan_to_num(items.price) / items.with_tax * order.items_per_order
+        return compare(
+            source.items.shares, source_values, order.shares, values, self.samples, self.seed
+        )

@@ -5,6 +5,7 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import HALF_CENT, Note
 from forecast.names import counted, listed
+from forecast.plan.projection import is_fixed_cost
 from forecast.results import CityForecast
 from forecast.source.source import Source
 from forecast.target.catalogue import new_item_notes
@@ -28,6 +29,15 @@ def cautions(case: Target, forecast: CityForecast, shares: Array) -> list[Note]:
         *rescaling_notes(*stated),
         *new_item_notes(source, target, case.items, shares),
     ]
+    if unrecorded := [
+        name for split in case.splits for name, share in split.unrecorded.items() if share
+    ]:
+        notes.append(
+            Note(
+                f"{source.name}'s sales do not record {listed(unrecorded)}, so such an order is "
+                f"valued as an average one."
+            )
+        )
     if any(split.by == "daypart" for split in case.splits):
         hours = listed(f"{part} at {h:g}" for part, h in daypart_hours(source, target).items())
         notes.append(Note(f"Dayparts start at these hours, which the plan can change: {hours}."))
@@ -73,32 +83,47 @@ def _warnings(source: Source, forecast: CityForecast, has_mix: bool) -> list[str
 def _plan_notes(forecast: CityForecast) -> list[Note]:
     plan, items, outlook, notes = forecast.target.plan, forecast.items, forecast.outlook, []
     sold = items[items["share"] > 0]
-    if (np.abs(sold["price"] - sold["source_price"]) > HALF_CENT).any():
-        if "elasticity" not in plan:
+    if (
+        np.abs(sold["price"] - sold["source_price"]) > HALF_CENT
+    ).any() and not forecast.volume.trading:
+        text = (
+            "Prices differ, and demand was assumed not to react. Set elasticity in the plan to "
+            "change that."
+        )
+        if "elasticity" in plan:
             text = (
-                "Prices differ, and demand was assumed not to react. Set elasticity in the plan to "
-                "change that."
+                f"Demand reacts to the new prices with an elasticity of "
+                f"{plan['elasticity'].value:g}"
             )
-        else:
-            text = (
-                "Demand reacts to the new prices with an elasticity of "
-                f"{plan['elasticity'].value:g}."
+            change = outlook.central.order.demand.item() - 1
+            text += (
+                f", which brings {abs(change):.0%} {'more' if change > 0 else 'fewer'} orders."
+                if abs(change) >= 0.005
+                else "."
             )
-            if outlook.orders_per_day is not None:
-                text += (
-                    f" Your {plan['orders_per_day'].value:,.0f} orders a day become "
-                    f"{outlook.orders_per_day:,.0f}."
-                )
         notes.append(Note(text, warning=True))
+    costed = any(map(is_fixed_cost, plan))
     uncosted = sold["item"][sold["cost"].isna()]
-    if "fixed_costs" in plan and outlook.margin is None:
+    if costed and outlook.margin is None and not forecast.items_per_order:
+        notes.append(Note("Profit is withheld until the plan gives food_cost.", warning=True))
+    elif costed and outlook.margin is None:
         text = (
             f"Profit is withheld, since the cost of {listed(uncosted, 4)} is unknown. "
             "Give food_cost in the plan, or a cost on the menu."
         )
         notes.append(Note(text, warning=True))
-    elif "fixed_costs" not in plan and ("food_cost" in plan or "opening_cost" in plan):
+    elif not costed and ("food_cost" in plan or "opening_cost" in plan):
         notes.append(Note("Profit and break-even need fixed_costs in the plan.", warning=True))
     elif "food_cost" in plan and 0 < len(uncosted) < len(sold):
         notes.append(Note(f"The plan's food_cost is used for {listed(uncosted, 4)}."))
+    elif "food_cost" in plan and not len(uncosted):
+        notes.append(
+            Note("The plan's food_cost is not used, since every item has its own cost.", True)
+        )
+    if "ramp_up_start" in plan and "ramp_up_months" not in plan:
+        notes.append(Note("ramp_up_start does nothing without ramp_up_months.", warning=True))
+    if outlook.cash_needed and "opening_cost" not in plan:
+        notes.append(
+            Note("The plan has no opening_cost, so the cash needed is for losses alone.", True)
+        )
     return notes

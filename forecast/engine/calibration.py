@@ -80,6 +80,15 @@ class Fit:
         """One for each order; they add up to 1."""
         return (self.mass / self.patterns.counts)[self.patterns.of_order]
 
+    @cached_property
+    def effective(self) -> float:
+        """The number of equally weighted orders that would be as precise."""
+        return float(1 / (self.mass**2 / self.patterns.counts).sum())
+
+    @cached_property
+    def largest(self) -> float:
+        return float((self.mass / self.patterns.counts).max())
+
     def regress(self, values: Array) -> tuple[Array, Array]:
         """The slopes of the orders' values on the features, and each order's influence.
 

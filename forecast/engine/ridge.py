@@ -42,29 +42,32 @@ class Correction:
 class Ridge:
     """Ridge regressions of outlets' rows of features, with penalties judged by leave-one-out."""
 
-    def __init__(self, features: Array) -> None:
-        self.features = features
-        spectrum, self.axes = np.linalg.eigh(features @ features.T)
-        scale = max(spectrum.sum() / max(len(spectrum), 1), 1e-12)
-        self.shrink = 1 / (np.maximum(spectrum, 0) + PENALTIES[:, None] * scale)
+    def __init__(self, features: Array, intercept: bool = False) -> None:
+        self.features, likeness = features, features @ features.T
+        scale = max(np.trace(likeness) / max(len(likeness), 1), 1e-12)
+        spectrum, self.axes = np.linalg.eigh(likeness + 1e4 * scale * intercept)
+        # An intercept is a feature too large for any penalty; and then the others are fewer.
+        penalties = np.minimum(PENALTIES / 10, 1e3) if intercept else PENALTIES
+        self.shrink = 1 / (np.maximum(spectrum, 0) + penalties[:, None] * scale)
         self.diagonal = self.shrink @ self.axes.T**2
 
-    def learn(self, *parts: Array) -> Correction:
-        """The parts of the error (order size, money per unit) each get their own penalty.
+    def fit(self, values: Array) -> tuple[Array, Array]:
+        """Each outlet's pull on the slopes, and its error when it is left out.
 
         Taking the one best penalty flatters it when outlets are few, so each penalty gets a vote by
         its leave-one-out error, and the vote for no correction starts as large as all the others.
         """
-        errors = np.sum(parts, axis=0)
-        pull = np.zeros(len(errors))
-        for part in parts:
-            pulls = (self.shrink * (self.axes.T @ part)) @ self.axes.T
-            missed = pulls / self.diagonal
-            loss = (missed**2).mean(axis=1) + 1e-30
-            votes = (loss.min() / loss) ** (len(part) / 4)
-            votes[-1] *= len(votes)
-            votes /= votes.sum()
-            pull += votes @ pulls
+        pulls = (self.shrink * (self.axes.T @ values)) @ self.axes.T
+        missed = pulls / self.diagonal
+        loss = (missed**2).mean(axis=1) + 1e-30
+        votes = (loss.min() / loss) ** (len(values) / 4)
+        votes[-1] *= len(votes)
+        votes /= votes.sum()
+        return votes @ pulls, votes @ missed
+
+    def learn(self, *parts: Array) -> Correction:
+        """The parts of the error (order size, money per unit) each get their own penalty."""
+        errors, pull = np.sum(parts, axis=0), np.sum([self.fit(part)[0] for part in parts], axis=0)
         return Correction(self.features.T @ pull, errors.min(initial=0), errors.max(initial=0))
 
 

@@ -142,7 +142,9 @@ def _split_noise(target: Target) -> float:
     variance = 0.0
     for split in counted:
         codes, groups = split.groups.codes, len(split.names)
-        means = ratio(np.bincount(codes, values, groups), np.bincount(codes, minlength=groups))
+        means = ratio(
+            np.bincount(codes, values, groups), np.bincount(codes, minlength=groups), values.mean()
+        )
         slopes = means / (split.stated.shares @ means)
         variance += float(
             count_variance(split.stated.shares, split.usual, slopes, split.stated.answers)

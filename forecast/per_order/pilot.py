@@ -42,13 +42,15 @@ def pilot_of(target: Target, pilot: Source, paid: Array) -> Pilot:
         return Pilot(count, pilot.revenue_per_order, None, usual / count)
 
     baskets, weights, tilt = pilot.orders.baskets, np.full(count, 1 / count), 1.0
-    if target.splits:
+    if target.splits and not pilot.orders.log.channel and target.splits[0].by == "channel":
+        plain = items.padded(source.items.shares * source.recent_size)
+        tilt = float(target.usual @ paid / (plain @ paid))  # the source says how channels differ
+    elif target.splits:
         try:
             fit = splits(pilot, target.city, list(target.city.mixes))[1]
             weights = fit.weights if fit else weights
-        except InputError:  # the pilot lacks those orders, so the source says how they differ
-            plain = items.padded(source.items.shares * source.recent_size)
-            tilt = float(target.usual @ paid / (plain @ paid))
+        except InputError:  # the pilot lacks those orders, and stands as it is
+            pass
     values = baskets.money @ factor
     value = float(weights @ values)
     own = sampling_variance(weights * (values / value - 1), pilot.orders.days)

@@ -10,7 +10,7 @@ from forecast.engine.reweighting import Reweighted
 from forecast.model import InputError, Setting
 from forecast.names import did_you_mean, listed, squash
 from forecast.per_order.forecast import OrderForecast
-from forecast.source.source import Source
+from forecast.settings import value_of
 from forecast.target.price_response import price_response
 from forecast.target.target import Target
 
@@ -22,7 +22,9 @@ class Basis:
     revenue_per_order: float
     items_per_order: float
     components: dict[str, Setting]  # factors on it, with their 90% ranges
-    days: float  # that the source trades in a month
+    price_change: float  # that is already in it
+    counts_orders: bool  # if not, an order stands for one unit of the source's money
+    itemised: bool
     size_would_help: bool  # items per order is not given, and varies between orders
     demand: Callable[[Array], tuple[Array, Array]]  # elasticity → factors on an order, and orders
     known_food: float  # what the items with a cost on the menu cost, as a share
@@ -38,15 +40,14 @@ def basis(target: Target, found: OrderForecast) -> Basis:
         np.isnan(items.cost) & (order.shares > 0),
     )
     sales = order.shares @ order.paid * (order.level if target.source.items.itemised else 1)
-    days = target.source.orders and target.source.orders.days
-    open_days = 30.0
-    if isinstance(days, np.ndarray) and np.ptp(days) >= 27:
-        open_days = len(np.unique(days % 7)) / 7 * 365.25 / 12
+    counted = target.source.counts_orders
     return Basis(
         revenue_per_order=found.value,
         items_per_order=order.items_per_order,
-        components=found.components,
-        days=open_days,
+        components=found.components if counted else {},
+        price_change=value_of(plan, "price_change"),
+        counts_orders=counted,
+        itemised=target.source.items.itemised,
         size_would_help=not target.size
         and not target.pilot
         and target.source.rule_of_thumb.size > 0.01,
@@ -55,7 +56,7 @@ def basis(target: Target, found: OrderForecast) -> Basis:
         ),
         known_food=float(order.shares @ np.nan_to_num(items.cost) / sales),
         uncosted=float(at_source[uncosted].sum() / sales) if uncosted.any() else None,
-        commissioned=_commissioned(target.source, plan, order.reweighted),
+        commissioned=_commissioned(target, order.reweighted),
     )
 
 
@@ -72,20 +73,28 @@ def _demand(
     return lambda e: (np.interp(e, grid, per_unit / per_unit[20]), np.interp(e, grid, orders))
 
 
-def _commissioned(source: Source, plan: dict[str, Setting], result: Reweighted) -> dict[str, float]:
+def _commissioned(target: Target, result: Reweighted) -> dict[str, float]:
     """The share of net sales that each of the plan's rates of commission applies to."""
-    channel, shares = source.orders and source.orders.log.channel, {}
-    names = channel.names if channel else ()
-    if source.orders and channel and result.weights:
-        sales = np.bincount(
-            channel.codes[source.orders.baskets.tickets],
-            result.weights.fit.weights * result.weights.order_values,
-            len(names),
+    source, plan = target.source, target.city.plan
+    channel, sales = source.orders and source.orders.log.channel, {}
+    unrecorded = {
+        name: share for split in target.splits for name, share in split.unrecorded.items()
+    }
+    if (
+        source.orders
+        and channel
+        and result.weights
+        and any(n.startswith("commission_") for n in plan)
+    ):
+        codes = channel.codes[source.orders.baskets.tickets]
+        own = np.bincount(
+            codes, result.weights.fit.weights * result.weights.order_values, len(channel.names)
         )
-        shares = {
-            f"commission_{squash(n)}": s
-            for n, s in zip(names, ratio(sales, sales.sum()), strict=True)
-        }
+        sales = dict(
+            zip(channel.names, ratio(own, own.sum()) * (1 - sum(unrecorded.values())), strict=True)
+        )
+    names = [*sales, *unrecorded]
+    shares = {f"commission_{squash(name)}": share for name, share in (sales | unrecorded).items()}
     for name in plan.keys() - shares.keys():
         if name.startswith("commission_"):
             wanted = name.removeprefix("commission_")
@@ -95,8 +104,8 @@ def _commissioned(source: Source, plan: dict[str, Setting], result: Reweighted) 
                 + (
                     f"Its channels are {listed(names, 12)}."
                     if names
-                    else "Set commission, as a share of all sales."
+                    else "Give its share of the orders in a mix by channel."
                 )
             )
-    own = {name: float(share) for name, share in shares.items() if name in plan}
-    return own | {"commission": 1 - sum(own.values())}
+    rated = {name: float(share) for name, share in shares.items() if name in plan}
+    return rated | {"commission": 1 - sum(rated.values())}

@@ -1,7 +1,7 @@
 """All of a city's tables become one City."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -83,7 +83,9 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         columns_file=at.home,
         example=at.example,
         identity=at.identity,
-        with_aliases=partial(read_city, at, overrides),
+        read_again=lambda aliases, days: read_city(
+            at, replace(overrides, days=days or overrides.days), aliases
+        ),
     )
 
 

@@ -34,6 +34,7 @@ class Question(InputError):
         unsure: Sequence[str] = (),
     ) -> None:
         self.problem, self.answers = f"{address}: {problem}", list(answers)
+        self.city = ""  # as it was named, once that is known
         self.unsure = list(unsure) or [header for _, header in answers]
         options = " ".join(f'--column "{role}={header}"' for role, header in answers)
         super().__init__(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from forecast.model import City, InputError
 from forecast.names import printable
-from forecast.report.saving import save
+from forecast.report.saving import is_stamped, save, stamp
 
 
 def write_left_out(city: City, path: str | Path) -> Path:
@@ -16,11 +16,13 @@ def write_left_out(city: City, path: str | Path) -> Path:
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"{path}: left-out rows are saved as CSV, so end the name with .csv.")
     rows = city.account.left_out
-    return _write(Path(path), list(rows.columns), (map(_inert, row) for row in rows.to_numpy()))
+    _write(Path(path), list(rows.columns), (map(_inert, row) for row in rows.to_numpy()), True)
+    stamp(Path(path))
+    return Path(path)
 
 
 def write_columns(city: City) -> Path:
-    """Save what was parts about the city's columns beside its files, where later runs find it."""
+    """Save what was said about the city's columns beside its files, where later runs find it."""
     if not city.columns_file or not city.overrides:
         raise InputError(
             "There is nothing to save. Give --column, --dates or --decimal, for a file of your own."
@@ -36,17 +38,22 @@ def _inert(value: object) -> str:
     return f"'{text}" if re.match(r"\s*([=@]|[-+](?![\d.,]+$))", text) else text
 
 
-def _write(path: Path, header: Sequence[str], rows: Iterable[Iterable[str]]) -> Path:
+def _write(
+    path: Path, header: Sequence[str], rows: Iterable[Iterable[str]], sealed: bool = False
+) -> Path:
     text = io.StringIO()
     csv.writer(text).writerows([header, *rows])
-    first_line = ",".join(header).encode()
+    first_line, content = ",".join(header).encode(), text.getvalue().encode("utf-8-sig")
 
     def is_ours(old: Path) -> bool:
+        if sealed:
+            return is_stamped(old) or old.read_bytes() == content
         with old.open("rb") as file:
             return file.readline(200).removeprefix(b"\xef\xbb\xbf").strip() == first_line
 
     refusal = (
-        "already exists and holds something else, so it was not replaced. Choose another name."
+        "already exists and was edited or holds something else, so it was not replaced. Choose "
+        "another name."
     )
-    save(path, text.getvalue().encode("utf-8-sig"), is_ours, refusal)
+    save(path, content, is_ours, refusal)
     return path

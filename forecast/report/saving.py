@@ -5,6 +5,7 @@ import io
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
@@ -57,7 +58,29 @@ def sealed(workbook: bytes) -> bytes:
     return content.getvalue()
 
 
+def sealed_page(page: str) -> bytes:
+    content = page.encode()
+    return content + f"\n<!-- {hashlib.sha256(content).hexdigest()} -->\n".encode()
+
+
+def stamp(path: Path) -> None:
+    """A CSV file has no room for a seal, so it goes in the microseconds of the file's time."""
+    when = (path.stat().st_mtime_ns // 10**9 - 1) * 10**9 + _microseconds(path) * 1000
+    os.utime(path, ns=(when, when))
+
+
+def is_stamped(path: Path) -> bool:
+    return path.stat().st_mtime_ns % 10**9 // 1000 == _microseconds(path)
+
+
+def _microseconds(path: Path) -> int:
+    return zlib.crc32(path.read_bytes()) % 999_999 + 1
+
+
 def is_untouched(path: Path) -> bool:
+    if path.suffix.lower() == ".html":
+        content = path.read_bytes()
+        return content == sealed_page(content.rpartition(b"\n<!-- ")[0].decode(errors="replace"))
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.comment == _fingerprint(archive)

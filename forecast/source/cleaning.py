@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import Log, Note
+from forecast.model import DAY, Log, Note, as_date
 from forecast.names import counted, listed
+from forecast.source.dates import strays
 
 ABSURD = 500  # times the typical order
 FAR_OUT = 20  # times even a large one
@@ -21,6 +22,10 @@ class Cleaned:
 
 def cleaned(log: Log) -> Cleaned:
     notes = []
+    if log.day is not None and (far := strays(log.day)).any():
+        named = (f"{log.where(t)} ({as_date(int(log.day[t]) * DAY)})" for t in np.flatnonzero(far))
+        notes.append(Note(f"Set aside, as dated far from all the rest: {listed(named, 3)}.", True))
+        log = log.take(~far)
     if (absurd := _absurd(log.sizes) | _absurd(np.abs(log.values))).any():
         named = (
             f"{log.where(t)} ({counted(log.sizes[t], 'item')}, {log.values[t]:,.2f})"

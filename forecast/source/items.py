@@ -8,6 +8,7 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import City, InputError, Mix, Note
 from forecast.names import NO_NAME, did_you_mean, key
+from forecast.source.takings import at_todays_prices
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,14 @@ class ItemTotals:
         return self.sold / self.sold.sum()
 
 
-def from_tables(city: City) -> tuple[ItemTotals, float, tuple[Note, ...]]:
+def from_tables(city: City, for_orders: bool) -> tuple[ItemTotals, float, tuple[Note, ...]]:
     """The totals of a source with no log, its items per order, and what was assumed."""
-    if not (mix := _whole_mix(city)):
+    if not (mix := _whole_mix(city)) or (city.takings and not for_orders):
         if city.takings:
             one, value = np.ones(1), np.array([city.takings.revenue_per_order or 1.0])
+            today = np.array([at_todays_prices(city.takings).revenue_per_order or 1.0])
             return (
-                ItemTotals((NO_NAME,), ("",), one, value, value, one, value, one * 0, False),
+                ItemTotals((NO_NAME,), ("",), one, today, value, one, today, one * 0, False),
                 1,
                 (),
             )

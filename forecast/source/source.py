@@ -17,7 +17,15 @@ from forecast.source.items import ItemTotals, from_tables, mix_disagrees
 from forecast.source.list_prices import ListPrices, list_prices, same, tax_in_menu
 from forecast.source.price_history import PriceHistory, price_history
 from forecast.source.recent import recent_days
-from forecast.source.takings import as_one_period, as_summary, by_day, joined, orders_per_day
+from forecast.source.takings import (
+    as_one_period,
+    as_summary,
+    at_todays_prices,
+    by_day,
+    joined,
+    orders_per_day,
+    without_strays,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +54,7 @@ class Source:
     with_tax: Array  # menu price ÷ price before tax: 1 unless the menus include tax
     notes: tuple[Note, ...] = ()
     free: dict[str, float] = field(default_factory=dict)  # their units for each order
+    record_notes: tuple[Note, ...] = ()  # those of its notes that bear on sales through time
     retired: dict[str, MenuItem] = field(default_factory=dict)  # sold only before the recent part
 
     def __repr__(self) -> str:
@@ -69,7 +78,9 @@ class Source:
     @cached_property
     def takings_today(self) -> Takings | None:
         """The same at today's prices, where the log shows how they changed."""
-        if not self.orders or self.orders.repriced is self.orders.whole or self.city.takings:
+        if self.takings and (self.city.takings or not self.items.itemised):
+            return at_todays_prices(self.takings)
+        if not self.orders or self.orders.repriced is self.orders.whole:
             return self.takings
         return by_day(self.orders.repriced)
 
@@ -118,17 +129,28 @@ class Source:
         return Thumb.unknown(self.items.shares, self.items.paid, self.items.sizes_known)
 
 
-def prepare(city: City) -> Source:
+def prepare(city: City, for_orders: bool = True) -> Source:
+    """Unless it is `for_orders`, sales through time are enough."""
+    totals, notes = without_strays(city.takings) if city.takings else (None, [])
+    source = _prepared(replace(city, takings=totals) if notes else city, for_orders)
+    return replace(
+        source, notes=(*notes, *source.notes), record_notes=(*notes, *source.record_notes)
+    )
+
+
+def _prepared(city: City, for_orders: bool) -> Source:
     progress.doing(f"Pricing {city.title}'s orders")
     if city.log and city.log.summed:
         city = as_summary(city, city.log)
-    if city.log and (city.log.itemised or not any(mix.of_sales for mix in city.mixes)):
+    if city.log and (
+        city.log.itemised or not for_orders or not any(mix.of_sales for mix in city.mixes)
+    ):
         return _from_log(city, city.log)
     if city.log:  # bills give the size of an order, and the summary what is in it
         city = replace(
             city, takings=joined(city.takings, by_day(city.log) or as_one_period(city.log))
         )
-    items, size, notes = from_tables(city)
+    items, size, notes = from_tables(city, for_orders)
     value, prices = float(size * items.shares @ items.logged), items.list_price
     return Source(
         city,
@@ -204,6 +226,7 @@ def _from_log(city: City, log: Log) -> Source:
         with_tax,
         tuple(notes),
         clean.free,
+        tuple(note for note in clean.notes if note.warning),
         _retired(repriced, names) if days else {},
     )
 

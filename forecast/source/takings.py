@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.model import CENT, City, Entry, Log, MenuItem, Mix, Note, Takings
-from forecast.names import key
+from forecast.engine.change_points import spells
+from forecast.model import CENT, DAY, City, Entry, Log, MenuItem, Mix, Note, Takings, as_date
+from forecast.names import key, listed
+from forecast.source.dates import strays
 
+RISE = 0.02  # in the log of revenue per order
 AGREE = 0.1  # two records within this of each other are both complete
 
 
@@ -181,6 +184,42 @@ def recorded(city: City) -> Recorded:
             )
         )
     return Recorded(orders, units, money if net is None else net, tuple(notes))
+
+
+def without_strays(totals: Takings) -> tuple[Takings, list[Note]]:
+    filled = ~np.isnan(totals.sales if totals.sales is not None else totals.orders)  # type: ignore[arg-type]
+    period = np.nonzero(filled)[0]
+    if not len(period) or not (far := strays(totals.starts[period])).any():
+        return totals, []
+    days = listed(str(as_date(day * DAY)) for day in np.unique(totals.starts[period[far]]))
+    kept = slice(period[~far].min(), period[~far].max() + 1)
+    note = Note(f"Set aside, as dated far from all the rest: the totals for {days}.", True)
+    return totals.take(np.flatnonzero(filled[kept].any(axis=0)), kept), [note]
+
+
+def at_todays_prices(totals: Takings) -> Takings:
+    """Where orders are counted, a lasting step up in what they bring is a price rise."""
+    if totals.sales is None or totals.orders is None:
+        return totals
+    size = 7 if totals.period == "day" else 1
+    block = np.arange(len(totals.starts)) // size
+    both = (totals.sales > 0) & (totals.orders > 0)
+    sales, orders = (
+        np.add.reduceat(np.where(both, v, 0), np.flatnonzero(np.diff(block, prepend=-1)))
+        for v in (totals.sales, totals.orders)
+    )
+    outlet, week = np.nonzero(orders.T)
+    if not len(week):
+        return totals
+    logs = np.log(sales[week, outlet] / orders[week, outlet])
+    spell = np.cumsum(spells(logs, np.diff(outlet, prepend=-1) > 0)) - 1
+    first, lasted = np.flatnonzero(np.diff(spell, prepend=-1)), np.bincount(spell)
+    level, factor = np.bincount(spell, logs) / lasted, np.ones(sales.shape)
+    for n in np.flatnonzero((np.diff(outlet[first]) == 0) & (np.diff(level) > RISE)) + 1:
+        later = level[n:][outlet[first[n:]] == outlet[first[n]]]
+        if (kept := later.min() - level[n - 1]) > RISE and (lasted[n] >= 3 or len(later) > 1):
+            factor[: week[first[n]], outlet[first[n]]] *= np.exp(kept)
+    return replace(totals, sales=totals.sales * factor[block])
 
 
 def orders_per_day(takings: Takings | None) -> float | None:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.arrays import Array
+from forecast.arrays import Array, ratio
 from forecast.engine.calibration import Fit, misfit
 from forecast.engine.reweighting import Groups, weigh_groups
 from forecast.model import DAY, City, InputError, Mix
-from forecast.names import listed, squash
+from forecast.names import listed, nearest, squash
 from forecast.settings import DAYPARTS
 from forecast.source.source import Source
 from forecast.target.mix import Stated, state
@@ -25,6 +25,7 @@ class Split:
     usual: Array  # the source's shares
     stated: Stated
     groups: Groups
+    unrecorded: dict[str, float]  # channels that the source lacks, valued as an average order
 
 
 def splits(source: Source, target: City, mixes: list[Mix]) -> tuple[list[Split], Fit | None]:
@@ -35,19 +36,33 @@ def splits(source: Source, target: City, mixes: list[Mix]) -> tuple[list[Split],
             continue
         groups = channels if by == "channel" else dayparts
         codes, names, index = groups(source, target, tables[0].address)
+        recorded = len(names)
+        for name, entry in (pair for mix in tables for pair in mix.entries.items()):
+            if (
+                by == "channel"
+                and name not in index
+                and not nearest(entry.name, names[:recorded], 80)
+            ):
+                index[name], names = len(names), [*names, entry.name]
         usual = np.bincount(codes, minlength=len(names)) / len(codes)
         stated = state(tables, index, names, usual)
-        if missing := [names[i] for i in np.flatnonzero((stated.shares > 0) & (usual == 0))]:
+        if missing := [
+            names[i] for i in np.flatnonzero((stated.shares > 0) & (usual == 0)) if i < recorded
+        ]:
             raise InputError(
                 f"{stated.address} gives a share to {listed(missing)}, but {source.name}'s log has "
                 "no such orders to learn from. Make that share 0, or use a source that has some."
             )
-        found.append(Split(by, names, usual, stated, Groups(codes, stated.shares)))
+        own = stated.shares * (np.arange(len(names)) < recorded)
+        unrecorded = dict(zip(names[recorded:], stated.shares[recorded:].tolist(), strict=True))
+        found.append(
+            Split(by, names, usual, stated, Groups(codes, ratio(own, own.sum(), usual)), unrecorded)
+        )
     if not source.orders:
         return found, None
     fit = weigh_groups(source.orders.baskets, [split.groups for split in found])
     if len(found) == 2:
-        wanted = np.concatenate([split.stated.shares for split in found])
+        wanted = np.concatenate([split.groups.shares for split in found])
         if misfit(fit.reached, wanted) > IMPOSSIBLE:
             gaps = np.split(wanted - fit.reached, [len(found[0].names)])
             pair = [split.names[gap.argmax()] for split, gap in zip(found, gaps, strict=True)]
@@ -69,10 +84,7 @@ def daypart_hours(source: Source, target: City) -> dict[str, float]:
 
 def channels(source: Source, target: City, address: str) -> tuple[Array, list[str], dict[str, int]]:
     if not source.orders or not (channel := source.orders.log.channel):
-        raise InputError(
-            f"{address} is by channel, but {source.name}'s log has no column of channels. Name it "
-            'with --column "channel=HEADER", or delete the table.'
-        )
+        return np.zeros(len(source.orders.baskets) if source.orders else 1, int), ["Other"], {}
     index = {squash(name): number for number, name in enumerate(channel.names)}
     return channel.codes[source.orders.baskets.tickets], list(channel.names), index
 

@@ -31,7 +31,7 @@ class Method:
 @dataclass(frozen=True, eq=False)
 class Comparison:
     methods: dict[str, Method]  # source, exact, direct, importance, self_normalised
-    convergence: pd.DataFrame  # the target's estimates, by samples
+    convergence: Callable[[], pd.DataFrame]  # the target's estimates, by samples
 
     @property
     def samples_needed(self) -> float | None:
@@ -89,7 +89,6 @@ def compare(
     }
     methods = {"exact": Method(exact, 0.0, 0, 0.0, 0.0, exact)}
     steps = [n for power in range(1, 9) for n in np.array([1, 2, 5]) * 10**power if n < samples]
-    convergence = {"samples": [*steps, samples], "exact": [exact] * (len(steps) + 1)}
     for name, (run, added, variance) in runs.items():
         whole = run(samples)
         methods[name] = Method(
@@ -100,6 +99,13 @@ def compare(
             float(variance),
             source_exact if name == "source" else exact,
         )
-        if name != "source":
-            convergence[name] = [run(n).estimate + added for n in steps] + [methods[name].estimate]
-    return Comparison(methods, pd.DataFrame(convergence))
+
+    def convergence() -> pd.DataFrame:
+        table = {
+            name: [run(n).estimate + added for n in steps] + [methods[name].estimate]
+            for name, (run, added, _) in runs.items()
+            if name != "source"
+        }
+        return pd.DataFrame({"samples": [*steps, samples], "exact": exact} | table)
+
+    return Comparison(methods, convergence)

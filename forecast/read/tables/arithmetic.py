@@ -47,7 +47,7 @@ def equal(one: Array, other: Array) -> bool:
 
 
 def multiplies(price: Array, quantity: Array, money: Array) -> bool:
-    """Whether price × quantity is the money wherever no discount hides it, at several quantities."""
+    """Whether price × quantity is the money where no discount hides it, at several quantities."""
     several = (quantity != 1) & (money > 0)
     fits = several & close(price * quantity, money)
     varied = len(np.unique(quantity[fits])) >= min(2, len(np.unique(quantity[several])))

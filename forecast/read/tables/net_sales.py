@@ -1,6 +1,7 @@
 """Give a table's figures the roles that its arithmetic supports, or ask."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -45,6 +46,10 @@ def prove_money(
         return _without_sums(table, sample, [f for f in unknown if f not in counts], priced)
 
     parts = {f.column: gap for f in others if (gap := _gap(f, sums))}
+    for pair in combinations([f for f in others if f.column not in parts][:8], 2):  # tax and a tip
+        rest = [s for s in sums if s.column not in (pair[0].column, pair[1].column)]
+        if gap := _gap(replace(pair[0], values=pair[0].values + pair[1].values), rest):
+            parts |= dict.fromkeys((f.column for f in pair), gap)
     sums = [s for s in sums if s.column not in parts or s.role]
     ladder, rivals = _main(arithmetic.ladders(sums, others))
     net, used = ladder[0], {f.column for f in ladder} | {f.less.column for f in ladder if f.less}
@@ -248,7 +253,7 @@ def _identities(ladder: list[Figure], parts: dict[Column, tuple[Figure, Figure]]
         if not a.is_column and b.is_column and equal(a.values, b.values)
     ]
     held += [
-        f'"{column.header}" is the step from {low.words} to {high.words}'
+        f'"{column.header}" is in the step from {low.words} to {high.words}'
         for column, (high, low) in parts.items()
     ]
     return list(map(Format, held))

@@ -129,13 +129,17 @@ def _quantities(table: Table, sample: Sample) -> list[Column]:
             for price, money in permutations(others, 2)
             if _is_count(count) or np.median(count.values) <= np.median(price.values)
         )
-        gain = 3 if _is_count(count) else 50
-        steadies = (count.values % 1 == 0).mean() > 0.5 and any(
-            spread(item, ratio(f.values, count.values))[0] < spread(item, f.values)[0] / gain - 1e-9
+        steadies = any(
+            spread(item, each)[0] < spread(item, f.values)[0] / 3 - 1e-9
+            and (
+                _is_count(count) or ((count.values % 1 == 0).all() and explained(item, each) > 0.95)
+            )
             for f in others
-            if np.mean(f.values > 0) > 0.9 and (gain == 3 or f.values.sum() > count.values.sum())
+            if np.mean(f.values > 0) > 0.9
+            and f.values.sum() > count.values.sum()
+            and len(each := ratio(f.values, count.values))
         )
-        proven += [(is_factor + 2 * steadies, count.column)] * (is_factor or steadies)
+        proven += [(is_factor + 2 * steadies, count.column)] * bool(is_factor or steadies)
     return [column for _, column in sorted(proven, key=lambda pair: -pair[0])[:1]]
 
 

@@ -1,12 +1,13 @@
 """What every output is made of: pages of text, grids and charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
+from forecast.model import Note
 from forecast.report.pages.formulas import Term
 
 NAVY, GREY, ORANGE, GREEN, RED = "1F4E79", "A6A6A6", "E07B00", "2E8B57", "C0392B"
@@ -67,6 +68,19 @@ class Chart:
         step = 10.0 ** floor(log10((max(values) - min(values) + max(values) / 100) / 1.5))
         return max(floor(min(values) / step) - 2, 0) * step
 
+    @property
+    def steps(self) -> list[Plot]:
+        """A waterfall's stacked bars, from each level to the next. The first and last are whole."""
+        levels = self.plots[0].values
+        ends = [n in (0, len(levels) - 1) for n in range(len(levels))]
+        pairs = list(zip([levels[0], *levels[:-1]], levels, ends, strict=True))
+        return [
+            Plot("", [None if end else min(a, b) for a, b, end in pairs], ""),
+            Plot("Total", [b if end else None for _, b, end in pairs], NAVY),
+            Plot("Rise", [b - a if b - a >= 0.005 else None for a, b, _ in pairs], GREEN),
+            Plot("Fall", [a - b if a - b >= 0.005 else None for a, b, _ in pairs], RED),
+        ]
+
 
 Block = Text | Grid | Chart
 Blocks = list[Block]
@@ -76,6 +90,31 @@ Blocks = list[Block]
 class Page:
     name: str
     blocks: Sequence[Block]
+    one_page: bool = False  # when printed
+    live: bool = False  # it is of use only in a spreadsheet
+    long: bool = False  # and so is most of this one
+
+
+def paragraphs(*texts: str) -> Blocks:
+    return [Text(text) for text in texts if text]
+
+
+def remarks(notes: Iterable[Note]) -> list[Text]:
+    return [Text(note.text, "warning" if note.warning else "body") for note in notes]
+
+
+def warnings(notes: Iterable[Note]) -> list[Text]:
+    return remarks(note for note in notes if note.warning)
+
+
+def with_range(
+    name: str, middle: Iterable[Any], low: Iterable[Any], high: Iterable[Any]
+) -> list[Plot]:
+    return [
+        Plot(name, list(middle)),
+        Plot("90% range", list(low), GREY, "dashes"),
+        Plot("", list(high), GREY, "dashes"),
+    ]
 
 
 def rows_of(table: pd.DataFrame, *columns: str) -> list[list[Any]]:

@@ -1,88 +1,90 @@
 """Each result in brief, as a terminal shows it."""
 
-from collections.abc import Iterable
-
-from forecast.model import City, Note
-from forecast.names import counted
-from forecast.report.pages import sentences, track_record, variance
-from forecast.report.pages.blocks import Block, Grid, Text
+from forecast.model import City
+from forecast.names import counted, listed
+from forecast.report.pages import sales, sentences, track_record, variance
+from forecast.report.pages.blocks import Block, Blocks, Grid, Text, paragraphs, warnings
+from forecast.report.pages.city import case
+from forecast.report.pages.city.summary import ranked, ranking
 from forecast.report.pages.data import reconciliation, understood
-from forecast.report.pages.per_order import comparison_grid, efficiency
-from forecast.report.pages.spelling import spell
-from forecast.report.pages.summary import ranking
-from forecast.results import Backtest, Forecast
+from forecast.results import Backtest, Forecast, SalesForecast
 from forecast.textbook.variance import VarianceExperiment
 
-Lines = list[str | Block]
+GAP = Text("")
+MOST_MONTHS = 4
 
 
-def city_brief(run: Forecast) -> list[Block]:
-    lines: Lines = [sentences.was_read(run)]
-    for city in run.forecasts:
-        lines += ["", sentences.answer(run, city), sentences.reasons(run, city)]
-        lines += [*sentences.beside(run, city), *sentences.trust(run, city)]
-        lines += ["", *sentences.months(run, city)]
-    if len(run.forecasts) > 1:
-        lines += ["", *ranking(run)]
-    if warnings := _warnings(sentences.all_notes(run)):
-        lines += ["", *warnings]
-    for city in run.forecasts:
-        grid = comparison_grid(run, city)
-        columns = [
-            (f"{city.target.title} by simulation", "text"),
-            *grid.columns[1:3],
-            grid.columns[5],
-        ]
-        lines += ["", Grid(columns, [[*row[:3], row[5]] for row in grid.rows[1:]])]
-        lines += filter(None, [efficiency(city)])
-    return _blocks([*lines, sentences.AGREEMENT])
+def city_brief(run: Forecast) -> Blocks:
+    city, blocks = ranked(run)[1][0], [Text(sentences.was_read(run.source)), GAP]
+    table: Blocks = []
+    if len(run.cases) > 1:
+        text, grid = ranking(run)
+        table = [Text(text), grid, GAP]
+    money = paragraphs(
+        case.lead(run, city),
+        case.on_track(run, city),
+        case.settled(run, city),
+        case.cash(run, city),
+        case.payback(city) or case.break_even(city),
+    )
+    order = paragraphs(
+        sentences.answer(run, city),
+        sentences.reasons(run, city),
+        *sentences.beside(run, city)[-1:] * bool(city.pilot_revenue_per_order),
+        *sentences.trust(run, city)[-1:],
+        case.volume(run, city),
+        sentences.checked(run, city),
+    )
+    return [
+        *blocks,
+        *table,
+        *money,
+        *[GAP] * bool(money),
+        *order,
+        *warnings(sentences.all_notes(run)),
+    ]
 
 
-def check_brief(city: City) -> list[Block]:
-    lines: Lines = []
+def sales_brief(run: SalesForecast) -> Blocks:
+    blocks: Blocks = [Text(sentences.was_read(run.source)), GAP, Text(sales.answer(run))]
+    table = run.chain_months
+    if len(run.outlets) == 1 and run.source.takings and len(run.source.takings.outlets) > 1:
+        table = run.months
+        blocks.append(Text(f"At {run.outlets.index[0]} alone:"))
+    blocks += [sales.months_grid(run, table.head(MOST_MONTHS)), GAP]
+    return [*blocks, *paragraphs(track_record.replayed(run.track_record)), *warnings(run.notes)]
+
+
+def check_brief(city: City) -> Blocks:
+    blocks: Blocks = []
     for reading in city.account.readings:
         first, *rest = understood(reading)
-        lines += [first, *(f"  {line}" for line in rest), ""]
+        blocks += [Text(first), *(Text(f"  {line}") for line in rest), GAP]
     for grid in reconciliation(city.account):
-        lines += [grid, ""]
-    if log := city.log:
-        net = spell(log.net_sales, "money", city.currency)
-        lines.append(
-            f"{counted(log.orders, 'order')}, {counted(log.items_sold, 'item')} sold, {net} of net "
-            "sales."
-        )
+        blocks += [grid, GAP]
+    if totals := sentences.totals(city, "money"):
+        blocks.append(Text(f"{totals}."))
     if priced := sum(item.price is not None for item in city.menu.values()):
-        lines.append(f"Prices for {counted(priced, 'item')}.")
-    lines += [
-        f"A mix by {mix.by}, with {counted(len(mix.entries), mix.measure.replace('_', ' '))}."
+        blocks.append(Text(f"Prices for {counted(priced, 'item')}."))
+    blocks += [
+        Text(f"A mix by {mix.by}, with {counted(len(mix.entries), mix.measure.replace('_', ' '))}.")
         for mix in city.mixes
     ]
-    return [*_blocks(lines), *_warnings(city.notes)]
+    if city.scenarios:
+        blocks.append(Text(f"Scenarios: {listed(city.scenarios, 12)}."))
+    return [*blocks, *warnings(city.notes)]
 
 
-def backtest_brief(record: Backtest) -> list[Block]:
-    warnings = _warnings(record.notes)
-    grid, verdict = track_record.methods_grid(record), track_record.verdict(record)
-    return _blocks(
-        [track_record.how(record), "", grid, "", *verdict, track_record.worst(record), *warnings]
-    )
+def backtest_brief(record: Backtest) -> Blocks:
+    blocks: Blocks = []
+    if len(record.methods):
+        blocks += [Text(track_record.how(record)), track_record.methods_grid(record)]
+        blocks += paragraphs(*track_record.verdict(record), track_record.worst(record))
+    blocks += track_record.volume_blocks(record)
+    spaced: list[Block] = [b for block in blocks for b in [GAP] * isinstance(block, Grid) + [block]]
+    return [*spaced, *warnings(record.notes)]
 
 
-def variance_brief(experiment: VarianceExperiment) -> list[Block]:
-    warnings = _warnings(experiment.notes)
-    return _blocks(
-        [
-            *variance.setup(experiment),
-            "",
-            variance.results_grid(experiment),
-            *warnings,
-        ]
-    )
-
-
-def _warnings(notes: Iterable[Note]) -> list[Text]:
-    return [Text(note.text, "warning") for note in notes if note.warning]
-
-
-def _blocks(lines: Lines) -> list[Block]:
-    return [Text(line) if isinstance(line, str) else line for line in lines]
+def variance_brief(experiment: VarianceExperiment) -> Blocks:
+    grid = variance.results_grid(experiment)
+    return [*paragraphs(*variance.setup(experiment)), GAP, grid, *warnings(experiment.notes)]

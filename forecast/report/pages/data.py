@@ -1,9 +1,10 @@
 """What was read, left out and assumed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from forecast import __version__
-from forecast.model import Account, Reading
+from forecast.model import Account, City, Reading, Setting
 from forecast.names import counted, listed
 from forecast.report.pages import sentences
 from forecast.report.pages.blocks import (
@@ -12,22 +13,31 @@ from forecast.report.pages.blocks import (
     Grid,
     Page,
     Text,
+    remarks,
     rows_of,
 )
 from forecast.results import Forecast
-from forecast.settings import SETTINGS, rule
+from forecast.settings import rule
+
+KINDS = {
+    "log": "an order log",
+    "bills": "bills with no items",
+    "summary": "an item summary",
+    **{kind: kind for kind in ("aliases", "totals", "sites", "events", "scenarios")},
+}
 
 
 def understood(reading: Reading) -> list[str]:
     layout = "" if reading.layout == "general" else f" ({reading.layout} layout)"
     period = f", {reading.first_day} to {reading.last_day}" if reading.first_day else ""
-    kind = {"log": "an order log", "aliases": "aliases"}.get(reading.kind, f"a {reading.kind}")
+    kind = KINDS.get(reading.kind, f"a {reading.kind}")
+    columns = "; ".join(f'{role} = "{header}"' for role, header in reading.columns.items())
     return [
         f"{listed(reading.addresses, 3)}: {kind}{layout}, {reading.rows_used:,} of "
         f"{counted(reading.rows_read, 'row')} used{period}.",
-        "Columns: "
-        + "; ".join(f'{role} = "{header}"' for role, header in reading.columns.items())
-        + ".",
+        f"Columns: {columns}.",
+        *[f"Not used: {listed(reading.unused, 12)}."] * bool(reading.unused),
+        *[f"Items such as: {'; '.join(reading.items)}."] * bool(reading.items),
         f"Formats: {'; '.join(reading.formats)}.",
     ]
 
@@ -50,23 +60,17 @@ def reconciliation(account: Account) -> list[Grid]:
 
 
 def data(run: Forecast) -> Page:
-    blocks: Blocks = [Text("What the forecast rests on", "title"), Text(sentences.was_read(run))]
-    blocks += [
-        Text(note.text, "warning" if note.warning else "body") for note in sentences.all_notes(run)
+    blocks: Blocks = [
+        Text("What the forecast rests on", "title"),
+        Text(sentences.was_read(run.source)),
     ]
+    blocks += remarks(sentences.all_notes(run))
     blocks += [Text("Assumptions and diagnostics", "heading"), _diagnostics(run)]
     for city in run.forecasts:
-        if given := city.target.plan:
-            rows = [
-                [
-                    name,
-                    *(
-                        Cell(v, "share" if rule(name).percent else "number")
-                        for v in (s.value, s.low, s.high)
-                    ),
-                ]
-                for name, s in given.items()
-            ]
+        rows = [_setting(name, given) for name, given in city.target.plan.items()]
+        for scenario, settings in city.target.scenarios.items():
+            rows += [_setting(name, given, f"{scenario}: ") for name, given in settings.items()]
+        if rows:
             figures = [(header, "number") for header in ("Value", "Low", "High")]
             blocks.append(Grid([(f"{city.target.title}'s plan", "text"), *figures], rows))
         if len(city.splits):
@@ -77,23 +81,30 @@ def data(run: Forecast) -> Page:
             ]
             blocks.append(Grid(columns, rows_of(city.splits, "name", "source_share", "share")))
     if any(city.monthly_revenue for city in run.forecasts):
-        days = SETTINGS["days_per_month"].default
-        text = (
-            f"Unless the plan says otherwise: one outlet, {days} days a month, no ramp-up and no "
-            "commission."
-        )
         blocks.append(
-            Text(text + " Food cost and commission stay the same share of sales across the range.")
+            Text(
+                "Unless the plan says otherwise, there is one outlet, open on the source's days, "
+                "with no growth and no commission."
+            )
         )
+    blocks += files_read([run.source.city, *(city.target for city in run.forecasts)])
+    return Page("Data", [*blocks, Text(f"Made by forecast {__version__}, with seed {run.seed}.")])
 
-    cities = [run.source.city, *(city.target for city in run.forecasts)]
+
+def files_read(cities: Sequence[City]) -> Blocks:
+    blocks: Blocks = []
     for account in dict.fromkeys(city.account for city in cities):
         users = listed(city.title for city in cities if city.account is account)
         blocks.append(Text(f"Files read for {users}", "heading"))
         blocks += [Text(" ".join(understood(reading))) for reading in account.readings]
         blocks += reconciliation(account)
-    blocks.append(Text(f"Made by forecast {__version__}, with seed {run.seed}."))
-    return Page("Data", blocks)
+    return blocks
+
+
+def _setting(name: str, given: Setting, prefix: str = "") -> list[Any]:
+    kind = "share" if rule(name).percent else "sum" if rule(name).money else "number"
+    ends = [Cell(end if given.low < given.high else None, kind) for end in (given.low, given.high)]
+    return [prefix + name, given.text or Cell(given.value, kind), *ends]
 
 
 def _diagnostics(run: Forecast) -> Grid:
@@ -106,7 +117,7 @@ def _diagnostics(run: Forecast) -> Grid:
         "Unseen share of the mix": ("share", lambda city: city.unseen_share),
         "Misfit": ("share", lambda city: city.misfit),
         "Standard error (chance in the log alone)": ("money", lambda city: city.standard_error),
-        "Allowance for one place differing": ("share", lambda city: city.allowance),
+        "Allowance for one place differing": ("count", sentences.allowance),
         "Where the allowance comes from": ("count", lambda city: city.allowance_from),
     }
     rows = [

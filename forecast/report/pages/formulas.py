@@ -24,6 +24,12 @@ class Term:
     def __truediv__(self, other: Any) -> "Formula":
         return formula("/", self, other)
 
+    def __rtruediv__(self, other: Any) -> "Formula":
+        return formula("/", other, self)
+
+    def __lt__(self, other: Any) -> "Formula":
+        return formula(">", other, self)
+
     def __pow__(self, other: Any) -> "Formula":
         return formula("^", self, other)
 
@@ -58,7 +64,10 @@ def formula(operation: str, *operands: Any) -> Formula:
             return [value(cell) for cell in operand]
         return (operand.value or 0) if isinstance(operand, Term) else operand
 
-    return Formula(operation, operands, OPERATIONS[operation](*map(value, operands)))
+    values = [value(operand) for operand in operands]
+    if operation != "if" and any(isinstance(v, str) for v in values):  # in a branch not taken
+        return Formula(operation, operands, nan)
+    return Formula(operation, operands, OPERATIONS[operation](*values))
 
 
 def total(cells: Sequence[Term]) -> Formula:

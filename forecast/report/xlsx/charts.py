@@ -32,15 +32,15 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast.names import printable
-from forecast.report.pages.blocks import GREEN, NAVY, RED, Chart, Plot
-from forecast.report.xlsx.formats import number_format
+from forecast.report.pages.blocks import Chart, Plot
+from forecast.report.xlsx.formats import lakh_digits, number_format
 
 WIDTH, HEIGHT = 21, 9  # cm
 BARS = ("columns", "bars", "waterfall", "tornado")
 
 
 def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
-    plots = _steps(spec.plots[0].values) if spec.kind == "waterfall" else spec.plots
+    plots = spec.steps if spec.kind == "waterfall" else spec.plots
     labelled = isinstance(spec.x[0], str)
     chart: Any = BarChart() if spec.kind in BARS else LineChart() if labelled else ScatterChart()
     x = _labels(data, spec.x) if labelled else AxDataSource(numRef=_numbers(data, spec.x))
@@ -62,7 +62,9 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
         (chart.y_axis, spec.y_title, spec.y_kind),
     ):
         axis.title, axis.delete, axis.tickLblPos = _title(title, 900), False, "low"
-        axis.number_format = number_format(kind, currency) if kind else "General"
+        largest = max(v for plot in plots for v in (0, *plot.values) if v is not None and v == v)
+        digits = lakh_digits(largest, kind, currency, True) if "change" not in kind else 0
+        axis.number_format = number_format(kind or "text", currency, digits)
         axis.numFmt.sourceLinked = False
     chart.x_axis.majorGridlines = None
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E5E5E5"))
@@ -70,6 +72,7 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
         _shape_bars(chart, spec, currency)
     elif labelled:
         chart.x_axis.tickLblSkip = chart.x_axis.tickMarkSkip = ceil(len(spec.x) / 12)
+        chart.display_blanks = "gap"
     else:
         _scale(chart, spec)
     return chart
@@ -77,7 +80,8 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
 
 def _column(data: Worksheet, values: Sequence[Any]) -> str:
     """Write the values into the next free column, and return their reference."""
-    column = data.max_column + 1
+    column = len(data.column_dimensions) + 1  # max_column would look at every cell
+    data.column_dimensions[get_column_letter(column)].width = 14
     for row, value in enumerate(values, 1):
         cell = data.cell(row, column, value)
         if isinstance(value, str):
@@ -96,19 +100,6 @@ def _labels(data: Worksheet, labels: Sequence[str]) -> AxDataSource:
     texts = [printable(label) for label in labels]
     cache = StrData(len(texts), [StrVal(n, text) for n, text in enumerate(texts)])
     return AxDataSource(strRef=StrRef(_column(data, texts), cache))
-
-
-def _steps(levels: Sequence[float]) -> list[Plot]:
-    """Stacked bars that go from each level to the next; the first and last are whole."""
-    before, after = [levels[0], *levels[:-1]], levels
-    ends = [n in (0, len(levels) - 1) for n in range(len(levels))]
-    pairs = list(zip(before, after, ends, strict=True))
-    return [
-        Plot("", [None if end else min(a, b) for a, b, end in pairs], ""),
-        Plot("Total", [b if end else None for _, b, end in pairs], NAVY),
-        Plot("Rise", [b - a if b - a >= 0.005 else None for a, b, _ in pairs], GREEN),
-        Plot("Fall", [a - b if a - b >= 0.005 else None for a, b, _ in pairs], RED),
-    ]
 
 
 def _font(size: int, colour: str = "000000") -> CharacterProperties:

@@ -16,34 +16,50 @@ from forecast.target.splits import channels, dayparts
 
 FIRST_ROW = 4  # below the title, the guidance and the header
 SPARE_ROWS = 200  # for new items
+FIRST = (
+    "opening_date",
+    "fixed_costs",
+    "food_cost",
+    "opening_cost",
+    "orders_per_day",
+    "price_change",
+)
+TRIED = ("price_change", "orders_per_day", "fixed_costs", "opening_cost", "opening_date")
 
 
 def write_starter(path: Path, name: str, source: Source) -> None:
     name = name[:1].upper() + name[1:]
     order = np.argsort(-source.items.sold, kind="stable")
-    settings = [setting for setting in SETTINGS if not setting.endswith("_from")]
-    settings += [f"commission_{squash(c)}" for c in _names(source)] * (len(_names(source)) > 1)
+    rest = [
+        setting for setting in SETTINGS if setting not in FIRST and not setting.endswith("_from")
+    ]
+    settings = [*FIRST, *rest, *(f"commission_{squash(c)}" for c in _names(source))]
     splits = _splits(source)
     settings += [f"{part}_from" for part in DAYPARTS] * any(p.name == "mix-daypart" for p in splits)
-    pages = [
-        _plan(name, source, settings),
-        _menu(name, source, order),
-        _mix(name, source, order),
-        *splits,
-    ]
+    by_item = [_menu(name, source, order), _mix(name, source, order)] * source.items.itemised
+    pages = [_plan(name, source, settings), _sites(name, source), _scenarios(), *by_item, *splits]
     written = Book(pages, source.city.currency, "forecast-city format 1")
     book = written.sheets
 
     last = FIRST_ROW + len(order) + SPARE_ROWS
-    _validate(
-        book["menu"], f"B{FIRST_ROW}:B{last} D{FIRST_ROW}:D{last}", 0, 1e12, "a number, 0 or more"
-    )
-    _validate(
-        book["mix"], f"B{FIRST_ROW}:B{last} D{FIRST_ROW}:D{last}", 0, 1, "a share from 0% to 100%"
-    )
-    _validate(
-        book["mix"], f"C{FIRST_ROW}:C{last}", 0, 1e6, "a ratio: 2 is twice as often, 0 is never"
-    )
+    if by_item:
+        _validate(
+            book["menu"],
+            f"B{FIRST_ROW}:B{last} D{FIRST_ROW}:D{last}",
+            0,
+            1e12,
+            "a number, 0 or more",
+        )
+        _validate(
+            book["mix"],
+            f"B{FIRST_ROW}:B{last} D{FIRST_ROW}:D{last}",
+            0,
+            1,
+            "a share from 0% to 100%",
+        )
+        _validate(
+            book["mix"], f"C{FIRST_ROW}:C{last}", 0, 1e6, "a ratio: 2 is twice as often, 0 is never"
+        )
     for page in splits:
         _validate(book[page.name], f"B{FIRST_ROW}:B{last}", 0, 1, "a share from 0% to 100%")
     for row, setting in enumerate(settings, FIRST_ROW):
@@ -51,36 +67,81 @@ def write_starter(path: Path, name: str, source: Source) -> None:
         wanted = (
             "a percentage" if rule(setting).percent else f"a number from {least:g} to {most:,.0f}"
         )
-        _validate(book["plan"], f"B{row}:D{row}", least, most, wanted)
+        if rule(setting).kind == "number":
+            _validate(book["plan"], f"B{row}:D{row}", least, most, wanted)
     book["plan"].column_dimensions["E"].width = 75
     save(path, written.content(), lambda _: False, "already exists, and `init` never overwrites.")
 
 
 def _names(source: Source) -> tuple[str, ...]:
-    return log.channel.names if (log := source.city.log) and log.channel else ()
+    """The source's channels. Delivery can be planned even where they are not recorded."""
+    recorded = log.channel.names if (log := source.city.log) and log.channel else ()
+    return recorded if len(recorded) > 1 else ("Delivery",)
+
+
+def _input(setting: str) -> Cell:
+    own = rule(setting)
+    number = "share" if own.percent else "sum" if own.money else "number"
+    return Cell(kind={"date": "day", "text": "text"}.get(own.kind, number), input=True)
+
+
+def _sites(name: str, source: Source) -> Page:
+    facts = {
+        fact: isinstance(value, str)
+        for site in source.city.sites
+        for fact, value in site.facts.items()
+    }
+    columns = [
+        ("outlet", "text"),
+        ("opened", "day"),
+        *((f, "text" if words else "number") for f, words in facts.items()),
+    ]
+    rows = [
+        [Cell(name if first and not n else None, input=True) for n in range(len(columns))]
+        for first in (True, False, False)
+    ]
+    guide = (
+        "Optional. One row for each outlet that will open, with the same facts as in the source's "
+        "own "
+        "sites table. To choose between sites, give each a workbook and repeat --to."
+    )
+    return Page("sites", [Text(f"{name}: the sites", "title"), Text(guide), Grid(columns, rows)])
+
+
+def _scenarios() -> Page:
+    columns = [("setting", "text"), *((f"Scenario {letter}", "number") for letter in "ABC")]
+    guide = (
+        "Optional. Each column is an alternative to the plan, and a blank keeps the plan's value. "
+        "Rename the columns, and add any other setting as a row."
+    )
+    grid = Grid(columns, [[setting, *[_input(setting)] * 3] for setting in TRIED])
+    return Page("scenarios", [Text("Alternatives to compare", "title"), Text(guide), grid])
 
 
 def _plan(name: str, source: Source, settings: list[str]) -> Page:
-    own = {"items_per_order": source.items_per_order, "orders_per_day": source.orders_per_day}
+    own = {
+        "items_per_order": source.items.itemised and source.items_per_order,
+        "orders_per_day": source.orders_per_day,
+    }
     rows = []
     for setting in settings:
-        money = setting in ("fixed_costs", "opening_cost")
-        kind = "share" if rule(setting).percent else "sum" if money else "number"
         meaning = (
             rule(setting).meaning
             if setting in SETTINGS
             else "A percentage of this channel's net sales."
         )
         meaning += f" {source.name} has {value:,.1f}." if (value := own.get(setting)) else ""
-        rows.append([setting, *[Cell(kind=kind, input=True)] * 3, meaning])
+        ranged = rule(setting).kind == "number" and not rule(setting).exact
+        rows.append([setting, _input(setting), *[_input(setting) if ranged else None] * 2, meaning])
     columns = [
         ("setting", "text"),
         *((h, "number") for h in ("value", "low", "high")),
         ("meaning", "text"),
     ]
     guide = (
-        "Fill in what you know. Monthly revenue needs orders_per_day; break-even needs fixed_costs "
-        "and food_cost. Where you are unsure, add a low and a high that you are 90% sure of."
+        "Fill in what you know: the first four give profit and cash. For a cost of its own, add a "
+        "row such "
+        "as cost_rent. Where you are unsure, add a low and a high that you are 90% sure of."
     )
     return Page("plan", [Text(f"{name}: the plan", "title"), Text(guide), Grid(columns, rows)])
 
@@ -148,10 +209,14 @@ def _splits(source: Source) -> list[Page]:
         groups["channel"] = channels(source, source.city, "")
     if (log := source.city.log) and log.has_hours:
         groups["daypart"] = dayparts(source, source.city, "")
-    pages = []
+    shares: dict[str, dict[str, float | None]] = {"channel": dict.fromkeys(_names(source))}
     for by, (codes, names, _) in groups.items():
-        shares = np.bincount(codes, minlength=len(names)) / len(codes)
-        rows = [[name, Cell(input=True), share] for name, share in zip(names, shares, strict=True)]
+        shares[by] = dict(
+            zip(names, np.bincount(codes, minlength=len(names)) / len(codes), strict=True)
+        )
+    pages = []
+    for by, own in shares.items():
+        rows = [[name, Cell(input=True), share] for name, share in own.items()]
         guide = (
             f"Optional. Give the share of orders for any {by} that you know, and the others share "
             "the rest."

@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Sequence
+from datetime import date
 from math import ceil, isfinite
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 from openpyxl import Workbook
+from openpyxl.cell.cell import Cell as SheetCell
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
@@ -19,7 +23,7 @@ from forecast.report.pages.blocks import NAVY, Cell, Chart, Grid, Page, Text
 from forecast.report.pages.formulas import Term
 from forecast.report.pages.spelling import spell
 from forecast.report.xlsx import charts
-from forecast.report.xlsx.formats import number_format
+from forecast.report.xlsx.formats import lakh_digits, number_format
 from forecast.report.xlsx.formulas import spelled, with_values
 
 # Size, bold, colour and fill.
@@ -34,6 +38,7 @@ INPUT_FILL = "FFF9C4"
 CHART_ROWS = 18
 ROW_HEIGHT = 15  # points
 TEXT_WIDTH = 110  # characters that a paragraph may span
+WIDEST_PAGE = 215
 WIDEST_UPRIGHT = 125  # characters; a wider sheet is printed on its side
 
 
@@ -44,7 +49,7 @@ class Book:
         self.sheets, self.currency = Workbook(), currency
         self.sheets.remove(self.sheets.worksheets[0])
         self.sheets.properties.creator, self.sheets.properties.keywords = "forecast", keywords
-        self._styles: dict[tuple[str, str], str] = {}
+        self._styles: dict[tuple[str, str, int], NamedStyle] = {}
         self._values: dict[str, dict[str, Any]] = {}  # of formulas, by sheet and cell
         sheets = [self.sheets.create_sheet(page.name) for page in pages]
         if any(isinstance(block, Chart) for page in pages for block in page.blocks):
@@ -59,14 +64,15 @@ class Book:
         self.sheets.save(saved)
         return with_values(saved.getvalue(), self._values) if self._values else saved.getvalue()
 
-    def style(self, kind: str, role: str = "cell") -> str:
+    def style(self, kind: str, role: str = "cell", digits: int = 0) -> NamedStyle:
         """Named styles, made when first used: they are far quicker to apply than their parts."""
-        if (kind, role) not in self._styles:
-            self._styles[kind, role] = name = f"forecast {role} {kind}"
-            self.sheets.add_named_style(self._make(NamedStyle(name), kind, role))
-        return self._styles[kind, role]
+        if (known := (kind, role, digits)) not in self._styles:
+            self._styles[known] = self._make(*known)
+            self.sheets.add_named_style(self._styles[known])
+        return self._styles[known]
 
-    def _make(self, style: NamedStyle, kind: str, role: str) -> NamedStyle:
+    def _make(self, kind: str, role: str, digits: int) -> NamedStyle:
+        style = NamedStyle(f"forecast {role} {kind} {digits or ''}".strip())
         size, bold, colour, fill = 11, False, "000000", None
         if role == "paragraph":
             size, bold, colour, fill = TEXT_STYLES[kind]
@@ -76,7 +82,7 @@ class Book:
             style.alignment = Alignment("left" if is_text else "right", "center", 0, wrapped)
             style.alignment.indent = 1
             style.border = Border(bottom=Side("thin", color="D9D9D9"))
-            style.number_format = "General" if is_text else number_format(kind, self.currency)
+            style.number_format = number_format(kind, self.currency, digits)
         if role == "header":
             bold, colour, fill = True, "FFFFFF", NAVY
         if role == "input":
@@ -116,23 +122,27 @@ class _Writer:
         sheet.page_setup.orientation = "portrait" if self.upright else "landscape"
         sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        sheet.page_setup.fitToHeight = int(
-            self.used < 1.2 * self.page_height and not sheet.row_breaks
-        )
+        fits = self.used < 1.2 * self.page_height and not sheet.row_breaks
+        sheet.page_setup.fitToHeight = int(fits or self.page.one_page)
+        if sum(self.widths) > WIDEST_PAGE:  # across several pages, each with the first column
+            sheet.page_setup.fitToWidth = ceil(sum(self.widths) / WIDEST_PAGE)
+            sheet.print_title_cols = "A:A"
         sheet.page_margins.top = sheet.page_margins.left = sheet.page_margins.right = 0.5
         sheet.page_margins.bottom, sheet.page_margins.footer = 0.7, 0.3
         if sheet.oddFooter:
             sheet.oddFooter.center.text = "&A, page &P of &N"
         return {cell.coordinate: formula.value for cell, formula in self.formulas}
 
-    def _put(self, column: int, value: Any, style: str) -> Any:
-        cell: Any = self.sheet.cell(self.row, column)
-        cell.style = style
+    def _put(self, column: int, value: Any, style: NamedStyle) -> Any:
+        cell: Any = SheetCell(self.sheet, self.row, column, None, style.as_tuple())
+        self.sheet._add_cell(cell)  # type: ignore[attr-defined]
         if isinstance(value, str):
             cell.value = printable(value)
             cell.data_type = "s"  # openpyxl would take "=…" for a formula
             if value.startswith(("=", "+", "-", "@")):
                 cell.quotePrefix = True  # and so would Excel, once the cell is edited
+        elif isinstance(value, date):
+            cell.value = value
         elif value is not None:
             cell.value = value if isfinite(value) else spell(value, "count") or None
         return cell
@@ -144,14 +154,19 @@ class _Writer:
 
     def _paragraph(self, text: Text) -> None:
         self._put(1, text.text, self.book.style(text.style, "paragraph"))
-        self.sheet.merge_cells(None, self.row, 1, self.row, len(self.widths))
+        spanned = int(np.searchsorted(np.cumsum(self.widths), TEXT_WIDTH - 0.5)) + 1
+        self.sheet.merged_cells.ranges.add(CellRange(None, 1, self.row, spanned, self.row))
         size, bold = TEXT_STYLES[text.style][:2]
-        lines = ceil(len(text.text) * size / 11 * (1.05 if bold else 0.96) / sum(self.widths))
+        lines = ceil(
+            len(text.text) * size / 11 * (1.05 if bold else 0.96) / sum(self.widths[:spanned])
+        )
         self._advance(1, min(lines * size * 1.35 + (12 if bold else 4), 400))
 
     def _chart(self, spec: Chart) -> None:
         room = self.page_height - self.used % self.page_height
-        if self.used and room < CHART_ROWS * ROW_HEIGHT:  # so that no chart is cut in two
+        if (
+            self.used and not self.page.one_page and room < CHART_ROWS * ROW_HEIGHT
+        ):  # so that no chart is cut in two
             self.sheet.row_breaks.append(Break(self.row - 1))
             self.used = 0
         chart = charts.draw(spec, self.book.sheets["Chart data"], self.book.currency)
@@ -167,7 +182,7 @@ class _Writer:
         if len(self.grids) == 1 and len(grid.rows) > 12:
             self.sheet.print_title_rows = f"{self.row}:{self.row}"
             if self.row < 6:
-                self.sheet.freeze_panes = f"A{self.row + 1}"
+                self.sheet.freeze_panes = f"{'AB'[len(grid.columns) > 9]}{self.row + 1}"
         self._advance(1, ROW_HEIGHT * lines + 4)
         for row in grid.rows:
             for number, (value, (_, kind)) in enumerate(zip(row, grid.columns, strict=True), 1):
@@ -177,9 +192,17 @@ class _Writer:
 
     def _cell(self, column: int, value: Any, kind: str) -> None:
         if not isinstance(value, Cell):
-            self._put(column, value, self.book.style(kind))
+            self._put(
+                column,
+                value,
+                self.book.style(kind, "cell", lakh_digits(value, kind, self.book.currency)),
+            )
             return
-        style = self.book.style(value.kind or kind, "input" if value.input else "cell")
+        kind = value.kind or kind
+        digits = lakh_digits(
+            value.value, kind, self.book.currency, value.input or bool(value.formula)
+        )
+        style = self.book.style(kind, "input" if value.input else "cell", digits)
         cell = self._put(column, value.value, style)
         self.addresses[value] = cell.coordinate
         if value.formula:
@@ -192,7 +215,10 @@ def _widths(grids: Sequence[Grid], currency: str) -> list[float]:
     widths = [16.0 if count <= 5 else 11.0] * count
     for grid in grids:
         for number, (header, kind) in enumerate(grid.columns):
-            cells = (spell(row[number], kind, currency) for row in grid.rows[:300])
+            cells = (
+                spell(row[number], kind, currency)
+                for row in grid.rows[:: 1 if kind == "text" else len(grid.rows) // 12 + 1]
+            )
             longest = max(map(len, [*cells, *header.split(), header[: 30 * (kind == "text")]]))
-            widths[number] = min(max(widths[number], longest + 3), 46)
+            widths[number] = min(max(widths[number], longest + 3 + (kind != "text")), 46)
     return widths + [TEXT_WIDTH - sum(widths)] * (sum(widths) < TEXT_WIDTH)

@@ -1,0 +1,1 @@
+"""The public functions, and the checking of their arguments."""

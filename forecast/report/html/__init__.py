@@ -1,0 +1,1 @@
+"""Pages become one web page."""

@@ -1,0 +1,1 @@
+"""How much will be sold, and when? The model of sales through time."""
