@@ -46,8 +46,8 @@ class Ridge:
         self.features, likeness = features, features @ features.T
         scale = max(np.trace(likeness) / max(len(likeness), 1), 1e-12)
         spectrum, self.axes = np.linalg.eigh(likeness + 1e4 * scale * intercept)
-        # An intercept is a feature too large for any penalty; and then the others are fewer.
-        penalties = np.minimum(PENALTIES / 10, 1e3) if intercept else PENALTIES
+        # An intercept is a feature too large for any penalty.
+        penalties = np.minimum(PENALTIES, 1e3) if intercept else PENALTIES
         self.shrink = 1 / (np.maximum(spectrum, 0) + penalties[:, None] * scale)
         self.diagonal = self.shrink @ self.axes.T**2
 

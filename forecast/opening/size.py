@@ -90,12 +90,13 @@ class Sizes:
         if not pd.api.types.is_numeric_dtype(known):
             words, own = known.map(str).map(key), values.map(str, "ignore").map(key, "ignore")
             levels = words.value_counts(normalize=True)
-            return np.stack(
-                [
-                    np.where(own.isin(levels.index), (own == w) - share, 0)
-                    for w, share in levels.items()
-                ],
-                1,
+            shares = levels.to_numpy()
+            has = (own.to_numpy()[:, None] == levels.index.to_numpy()) - shares
+            # A rare word is shrunk harder, so that two or three outlets cannot make a rule.
+            return (
+                has
+                * own.isin(levels.index).to_numpy()[:, None]
+                * (4 * shares * (1 - shares)) ** 0.25
             )
         scale = np.log if (known > 0).all() else np.asarray
         usual, numbers = scale(known.to_numpy()), values.to_numpy(float)
@@ -103,15 +104,17 @@ class Sizes:
         return np.nan_to_num(ratio(numbers - usual.mean(), 2 * usual.std()))[:, None]
 
     def learn(self, facts: Sequence[str]) -> _Learned:
-        """Facts are dropped for as long as the held-out outlets do no worse without them."""
+        """A fact goes if held-out outlets do clearly better without it. All go unless they help."""
         if (known := frozenset(facts)) not in self._learned:
             kept = sorted(known) if self.table.notna().any(axis=1).sum() >= TO_LEARN else []
             best = self._fit(kept)
             while kept:
                 fewer = min((self._fit([f for f in kept if f != gone]) for gone in kept), key=_loss)
-                if _loss(fewer) > _loss(best) * (1 + 2 / len(self.table) * (1 + (len(kept) == 1))):
+                if _loss(fewer) > 0.9 * _loss(best):
                     break
                 best, kept = fewer, fewer.facts
+            if _loss(none := self._fit([])) <= _loss(best) * (1 + 4 / len(self.table)):
+                best = none
             self._learned[known] = best
         return self._learned[known]
 

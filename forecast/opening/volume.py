@@ -108,7 +108,7 @@ def volume_of(peers: Peers, target: City, own: Takings | None, value: float) -> 
     stated = plan.get("opening_date")
     dates = [site.opened for site in target.sites if site.opened is not None]
     last = peers.chain.takings.ends[-1] - 1 if peers.chain.takings else None
-    default = None if last is None else int(first_of_month(last, 1))
+    default = None if last is None or peers.chain.date_question else int(first_of_month(last, 1))
     opens = int(stated.value) if stated else min(dates) if dates else default
     months = max(
         int(value_of(plan, "months")),

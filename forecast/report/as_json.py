@@ -66,7 +66,12 @@ def check_json(city: City) -> Json:
 
 def city_json(run: Forecast) -> Json:
     source, whole = run.source, recorded(run.source.city)
-    parts = [line for city in run.forecasts for line in (*trust(run, city), volume(run, city))]
+    parts = [
+        line
+        for city in run.forecasts
+        for line in (*trust(run, city), city.outlook.widest, volume(run, city))
+        if line
+    ]
     return {
         "source": {
             "name": source.city.name,

@@ -42,6 +42,12 @@ class Chain:
         takings = self.source.takings_today
         return takings if takings and takings.period != "none" else None
 
+    @property
+    def date_question(self) -> str:
+        """If the days could be in either order, only their average can be used."""
+        log = self.source.city.log
+        return log.date_question if log and not self.source.city.takings else ""
+
     def history(self, measure: str) -> History | None:
         if not self.takings or getattr(self.takings, measure) is None:
             return None
@@ -63,8 +69,8 @@ class Chain:
             or past.known.any(axis=1).sum() < 2
         ):
             return None
-        if (log := self.source.city.log) and log.date_question and not self.source.city.takings:
-            raise InputError(log.date_question)
+        if self.date_question:
+            return None
         if measure not in self._models:
             self._models[measure] = fit(past)
         return self._models[measure]
@@ -72,6 +78,8 @@ class Chain:
     def needed(self, measure: str) -> Model:
         if model := self.model(measure):
             return model
+        if self.date_question:
+            raise InputError(self.date_question)
         if not (past := self.history(measure)):
             raise InputError(
                 f"{self.name}'s sales have no dates. Export them with their dates, or add totals "

@@ -19,6 +19,7 @@ DISTANCES = (1, 3, 6)  # months ahead, at which one band of the ranges ends
 SHARED = 0.4  # of an outlet's variance, that the chain's others have too
 UNKNOWN_SEASON = 0.1  # the deviation of a month, on the log scale
 PRIOR_MONTHS = 6  # of replayed months, that the range before any replay counts for
+UNSETTLED = 0.15  # how far a new outlet's settling strays from the curve, on the log scale
 METHODS = {
     "forecast": "This forecast",
     "four_weeks": "The last four weeks",
@@ -56,9 +57,10 @@ class Windows:
             )
         if (new := np.flatnonzero(model.openings.lifts)).size:
             now, then = (curve(day - history.opened[new]) for day in (history.end, middle))
-            variance[:, new] += (model.openings.deviations[new] * (now - then)) ** 2 + (
-                model.monthly_noise[new] * now
-            ) ** 2
+            # An outlet's own fading is unsure for longer than the usual curve lasts.
+            unsure = UNSETTLED * np.sqrt(now) * (1 - ratio(then, now))
+            variance[:, new] += (model.openings.deviations[new] * (now - then)) ** 2 + unsure**2
+            variance[:, new] += (model.monthly_noise[new] * now) ** 2
         shared = (model.pattern.steady_growth * ahead / 24) ** 2
         shared += (
             (not model.pattern.season_known)

@@ -27,7 +27,7 @@ STYLE: Any = {
     "grid.color": "#e5e5e5",
 }
 LINES = {"line": "-", "dashes": "--", "dots": "o"}
-MOST_LABELS = 6
+ROOM = 46  # characters along an axis
 
 
 def svg(chart: Chart, currency: str) -> str:
@@ -49,9 +49,7 @@ def svg(chart: Chart, currency: str) -> str:
                 axis.set_minor_formatter("")
         if isinstance(chart.x[0], str):
             step = (
-                1
-                if sideways or max(map(len, chart.x)) * len(chart.x) < 50
-                else ceil(len(chart.x) / MOST_LABELS)
+                1 if sideways else ceil(len(chart.x) * (min(max(map(len, chart.x)), 10) + 2) / ROOM)
             )
             labels = [
                 shorten(printable(label), 30, placeholder="…") if sideways else fill(label, 10)
@@ -64,7 +62,7 @@ def svg(chart: Chart, currency: str) -> str:
         values.grid(True)
         figure.suptitle(fill(printable(chart.title), 55), size=11, weight="bold")
         if len(chart.plots) > 1:
-            figure.legend(loc="outside lower center", ncols=3, frameon=False)
+            figure.legend(loc="outside lower center", ncols=2, frameon=False)
         figure.savefig(
             text := io.StringIO(),
             format="svg",

@@ -25,7 +25,7 @@ def city_brief(run: Forecast) -> Blocks:
         case.on_track(run, city),
         case.settled(run, city),
         case.cash(run, city),
-        case.payback(city) or case.break_even(city),
+        f"{case.payback(city)} {case.break_even(city)}".strip(),
     )
     order = paragraphs(
         sentences.answer(run, city),

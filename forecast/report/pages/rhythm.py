@@ -13,7 +13,7 @@ def weekdays(table: pd.DataFrame | None) -> Blocks:
         Chart(
             "columns",
             "Each day's share of the week",
-            list(table["weekday"]),
+            [day[:3] for day in table["weekday"]],
             plots,
             y_kind="chance",
         )

@@ -35,8 +35,13 @@ from forecast.names import printable
 from forecast.report.pages.blocks import Chart, Plot
 from forecast.report.xlsx.formats import lakh_digits, number_format
 
-WIDTH, HEIGHT = 21, 9  # cm
+WIDTH, ROW = 19.5, 0.5  # cm
 BARS = ("columns", "bars", "waterfall", "tornado")
+
+
+def rows_taken(spec: Chart) -> int:
+    """Bars that lie on their side need room for every label."""
+    return max(18, 8 + round(1.5 * len(spec.x)) * (spec.kind in ("bars", "tornado")))
 
 
 def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
@@ -45,7 +50,7 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
     chart: Any = BarChart() if spec.kind in BARS else LineChart() if labelled else ScatterChart()
     x = _labels(data, spec.x) if labelled else AxDataSource(numRef=_numbers(data, spec.x))
     for number, plot in enumerate(plots):
-        y = NumDataSource(_numbers(data, plot.values))
+        y = NumDataSource(_numbers(data, plot.values, _label_format(spec, plot, currency)))
         series: Any = Series(cat=x, val=y) if labelled else XYSeries(xVal=x, yVal=y)
         series.idx = series.order = number
         series.tx = SeriesLabel(v=printable(plot.name))
@@ -53,7 +58,12 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
         chart.series.append(series)
 
     chart.title = _title(spec.title, 1200)
-    chart.width, chart.height, chart.varyColors, chart.roundedCorners = WIDTH, HEIGHT, False, False
+    chart.width, chart.height, chart.varyColors, chart.roundedCorners = (
+        WIDTH,
+        ROW * rows_taken(spec),
+        False,
+        False,
+    )
     unnamed = [LegendEntry(idx=n, delete=True) for n, plot in enumerate(plots) if not plot.name]
     # Excel takes a missing overlay as true, and draws the legend over the plot.
     chart.legend = Legend("b", unnamed, overlay=False) if len(spec.plots) > 1 else None
@@ -78,7 +88,15 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
     return chart
 
 
-def _column(data: Worksheet, values: Sequence[Any]) -> str:
+def _label_format(spec: Chart, plot: Plot, currency: str) -> str:
+    if spec.kind != "waterfall":
+        return ""
+    return {"Rise": "+", "Fall": "-"}.get(plot.name, "") + number_format("money", currency).split(
+        ";"
+    )[0]
+
+
+def _column(data: Worksheet, values: Sequence[Any], shown_as: str = "") -> str:
     """Write the values into the next free column, and return their reference."""
     column = len(data.column_dimensions) + 1  # max_column would look at every cell
     data.column_dimensions[get_column_letter(column)].width = 14
@@ -86,14 +104,16 @@ def _column(data: Worksheet, values: Sequence[Any]) -> str:
         cell = data.cell(row, column, value)
         if isinstance(value, str):
             cell.data_type = "s"
+        elif shown_as:  # some programs label a bar as its cell is shown
+            cell.number_format = shown_as
     letter = get_column_letter(column)
     return f"'{data.title}'!${letter}$1:${letter}${len(values)}"
 
 
-def _numbers(data: Worksheet, values: Sequence[Any]) -> NumRef:
+def _numbers(data: Worksheet, values: Sequence[Any], shown_as: str = "") -> NumRef:
     known = [float(v) if v is not None and isfinite(v) else None for v in values]
     points = [NumVal(idx=n, v=v) for n, v in enumerate(known) if v is not None]
-    return NumRef(_column(data, known), NumData(ptCount=len(known), pt=points))
+    return NumRef(_column(data, known, shown_as), NumData(shown_as or None, len(known), points))
 
 
 def _labels(data: Worksheet, labels: Sequence[str]) -> AxDataSource:
@@ -138,11 +158,11 @@ def _shape_bars(chart: Any, spec: Chart, currency: str) -> None:
         chart.overlap = 100
     if spec.kind == "waterfall":
         chart.grouping, chart.y_axis.scaling.min = "stacked", spec.floor
-        money = number_format("money", currency).split(";")[0]
-        for series, sign in zip(chart.series[1:], ("", "+", "-"), strict=True):
-            style = ParagraphProperties(defRPr=_font(1000, "000000" if sign else "FFFFFF"))
+        for series, plot in zip(chart.series[1:], spec.steps[1:], strict=True):
+            style = ParagraphProperties(
+                defRPr=_font(1000, "FFFFFF" if plot.colour == NAVY else "000000")
+            )
             series.dLbls = DataLabelList(
-                numFmt=sign + money,
                 dLblPos="inEnd",
                 txPr=RichText(p=[Paragraph(pPr=style)]),
                 showVal=True,

@@ -35,7 +35,6 @@ TEXT_STYLES = {
     "warning": (11, False, "7F3F00", "FDEBD9"),
 }
 INPUT_FILL = "FFF9C4"
-CHART_ROWS = 18
 ROW_HEIGHT = 15  # points
 TEXT_WIDTH = 110  # characters that a paragraph may span
 WIDEST_PAGE = 215
@@ -165,13 +164,13 @@ class _Writer:
     def _chart(self, spec: Chart) -> None:
         room = self.page_height - self.used % self.page_height
         if (
-            self.used and not self.page.one_page and room < CHART_ROWS * ROW_HEIGHT
+            self.used and not self.page.one_page and room < charts.rows_taken(spec) * ROW_HEIGHT
         ):  # so that no chart is cut in two
             self.sheet.row_breaks.append(Break(self.row - 1))
             self.used = 0
         chart = charts.draw(spec, self.book.sheets["Chart data"], self.book.currency)
         self.sheet.add_chart(chart, f"A{self.row}")
-        self._advance(CHART_ROWS)
+        self._advance(charts.rows_taken(spec))
 
     def _grid(self, grid: Grid) -> None:
         lines = 1

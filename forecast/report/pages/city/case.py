@@ -150,7 +150,11 @@ def opening(city: CityForecast) -> str:
             "Your sales show no opening to learn from, so no opening rush is counted on, and no "
             "ramp-up."
         )
-    basis = "its own first days" if own.trading else f"your {counted(own.openings, 'opening')}"
+    basis = (
+        "its own first days"
+        if own.trading
+        else f"the {counted(own.openings, 'opening')} in your sales".replace("the 1 ", "the one ")
+    )
     return (
         f"Going by {basis}, it starts {'above' if own.lift.value > 0 else 'below'} its settled "
         f"level, and settles within about half a year."
