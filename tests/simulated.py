@@ -133,3 +133,57 @@ def chain_scores(outlets, chains, differ, seed=0):
     return (
         sum(forecast.backtest(chain(rng, outlets, differ)).methods for _ in range(chains)) / chains
     )
+
+
+WEEK = np.array([0.8, 0.8, 0.9, 1.0, 1.2, 1.4, 1.1])
+
+
+def daily_sales(rng, outlets=8):
+    """Three years with a season, 10% growth and a doubling at Easter; and the next year's truth."""
+    days = pd.date_range("2024-01-01", "2027-12-31")
+    easter = days.isin(pd.to_datetime(["2024-03-31", "2025-04-20", "2026-04-05", "2027-03-28"]))
+    busy = WEEK[days.day_of_week] * 1.1 ** (np.arange(len(days)) / 365) * (1 + easter)
+    busy *= 1 + 0.2 * np.cos(2 * np.pi * days.day_of_year.to_numpy() / 365)
+    expected = np.outer(busy, rng.lognormal(7, 0.3, outlets))
+    sales = pd.DataFrame(expected * rng.lognormal(-0.005, 0.1, expected.shape), days.rename("date"))
+    sales = sales.add_prefix("Shop ")[:"2026-12-31"].round(2).reset_index()
+    return sales.melt("date", var_name="outlet", value_name="net_sales"), pd.Series(
+        expected.sum(axis=1), days
+    )["2027":]
+
+
+def case_coverage(chains, seed=0):
+    """How often the ranges hold a new outlet's first-year revenue, and the cash that it needs.
+
+    Each chain has 30 outlets of unequal size and is tried on 50 more. Nothing is given a range.
+    """
+    rng, held = np.random.default_rng(seed), []
+    months = pd.date_range("2025-01-01", "2027-12-01", freq="MS")
+    days = months.days_in_month.to_numpy()
+    usual = days * (1 + 0.1 * np.sin(months.month.to_numpy() * np.pi / 6))
+    settings = {
+        "fixed_costs": 21_000,
+        "food_cost": 0.3,
+        "opening_cost": 50_000,
+        "months": 12,
+        "ramp_up_months": 3,
+    }
+    ramp = np.minimum(0.5 + np.arange(12) / 6, 1)
+    for number in range(chains):
+        sales = (
+            usual[:, None] * rng.lognormal(np.log(1000), 0.3, 80) * rng.lognormal(0, 0.04, (36, 80))
+        )
+        past = pd.DataFrame(sales[:24, :30].round(2), months[:24].rename("month")).add_prefix(
+            "Shop "
+        )
+        source = past.reset_index().melt("month", var_name="outlet", value_name="net_sales")
+        outlook = (
+            forecast.forecast_city(source, {}, settings=settings, seed=number).forecasts[0].outlook
+        )
+        revenue = sales[24:, 30:] * ramp[:, None]
+        cash = 50_000 - np.minimum(np.cumsum(0.7 * revenue - 21_000, axis=0).min(axis=0), 0)
+        pairs = ((outlook.first_year_revenue, revenue.sum(axis=0)), (outlook.cash_needed, cash))
+        held.append(
+            [np.mean((figure.low <= true) & (true <= figure.high)) for figure, true in pairs]
+        )
+    return np.mean(held, axis=0)

@@ -51,7 +51,9 @@ def _warnings(source: Source, forecast: CityForecast, has_mix: bool) -> list[str
         [],
     )
     if not has_mix:
-        texts.append(f"Nothing is said about what {city} orders, so it keeps {source.name}'s mix.")
+        texts.append(
+            f"Nothing is said about what people will order, so it keeps {source.name}'s mix."
+        )
     if forecast.unseen_share > 0.995:
         texts.append(
             f"Every item in {city}'s mix is unseen: {source.name} never sold any of them. "

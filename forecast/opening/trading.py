@@ -7,7 +7,14 @@ import numpy as np
 from forecast.arrays import Array, ratio
 from forecast.model import Takings
 from forecast.opening.schedule import Schedule
-from forecast.volume.openings import PERSISTENT, Belief, curve, settle
+from forecast.volume.openings import (
+    PERSISTENT,
+    Belief,
+    curve,
+    evidence_against,
+    likeliest_fade,
+    settle,
+)
 from forecast.volume.periods import MONTH
 
 DAY_TO_DAY = 0.2  # the deviation of a day's log sales, before the target's own days show it
@@ -23,6 +30,7 @@ class Trading:
     size: Belief  # of an outlet's orders a day, once settled
     lift: Belief  # given that size
     trade_off: float
+    fade: float
     per_day: float  # an outlet's orders, on the days that it was open
 
 
@@ -34,6 +42,7 @@ def trading(
     size: Belief | None,
     lift: Belief,
     noise: float,
+    against: Array,
 ) -> Trading | None:
     """`value` is an order's, and `ramp` the share of full volume that the plan expects each day."""
     since = (takings.ends > days.first) & (takings.ends <= days.first + len(days.busy))
@@ -65,21 +74,17 @@ def trading(
         np.mean(np.exp(logs[known] - logs[known].mean()))
     )  # orders add up, not their logs
     months = known * lengths / MONTH
-    found = settle(
-        logs[:, None],
-        months[:, None],
-        curve((first + end)[:, None] / 2),
-        np.array(
-            [
-                np.hypot(
-                    PERSISTENT * noise * min(1, np.sqrt(months.sum() * 2)),
-                    daily * np.sqrt(lengths.mean() / MONTH),
-                )
-            ]
-        ),
-        lift,
-        size,
+    seen, age = (logs[:, None], months[:, None]), (first + end)[:, None] / 2
+    strays = np.array(
+        [
+            np.hypot(
+                PERSISTENT * noise * min(1, np.sqrt(months.sum() * 2)),
+                daily * np.sqrt(lengths.mean() / MONTH),
+            )
+        ]
     )
+    fade = likeliest_fade(against + evidence_against(*seen, age, strays)).item()
+    found = settle(*seen, curve(age, fade), strays, lift, size)
     deviation, trade_off = found.level_deviation.item(), found.trade_off.item()
     apart = np.sqrt(max(found.lift_deviation.item() ** 2 - (trade_off * deviation) ** 2, 0))
 
@@ -95,5 +100,6 @@ def trading(
         Belief(found.level.item(), deviation),
         Belief(found.lift.item(), float(apart)),
         trade_off,
+        fade,
         float(each.sum() / summed(open_days)[each > 0].sum()),
     )

@@ -15,7 +15,7 @@ from forecast.opening.trading import Trading, trading
 from forecast.settings import value_of
 from forecast.volume.chain import Chain
 from forecast.volume.model import Model
-from forecast.volume.openings import GENERAL, Belief, curve
+from forecast.volume.openings import GENERAL, USUALLY, Belief, curve, likeliest_fade
 from forecast.volume.periods import MONTH
 from forecast.volume.replay import UNKNOWN_SEASON
 
@@ -91,6 +91,10 @@ class Peers:
             sites,
         )
 
+    @property
+    def against(self) -> Array:
+        return self.model.openings.against if self.model else USUALLY
+
     @cached_property
     def order_value(self) -> float:
         """What turns the chain's measure into orders."""
@@ -140,7 +144,7 @@ def volume_of(peers: Peers, target: City, own: Takings | None, value: float) -> 
         else days.days_per_month,
         starts=None if opens is None else edges[:-1],
         opens=opens,
-        cohorts=_cohorts(target, sizes, days, edges, 0),
+        cohorts=_cohorts(target, sizes, days, edges, 0, likeliest_fade(peers.against).item()),
         lift=_ranged(lift),
         trade_off=0,
         noise=float(np.hypot(noise, unknown)),
@@ -183,7 +187,7 @@ def _updated(
             np.log(expected.value),
             max(np.log(expected.high / max(expected.low, expected.value / 5)) / 2 / Z90, 0.02),
         )
-    if not (found := trading(own, value, days, ramp, size, lift, noise)):
+    if not (found := trading(own, value, days, ramp, size, lift, noise, peers.against)):
         return volume
     middle, half = np.exp(found.size.expected), Z90 * found.size.deviation
     passed = len(found.orders)
@@ -195,7 +199,7 @@ def _updated(
         outlets=volume.outlets
         if "outlets" in plan or target.sites
         else Setting.certain(found.outlets),
-        cohorts=_cohorts(target, volume.sizes, days, edges, passed),
+        cohorts=_cohorts(target, volume.sizes, days, edges, passed, found.fade),
         lift=_ranged(found.lift),
         trade_off=found.trade_off,
         drift=noise * np.sqrt(ahead / 6),
@@ -264,7 +268,7 @@ def _orders_per_day(
 
 
 def _cohorts(
-    target: City, sizes: tuple[Size, ...], days: Schedule, edges: Array, passed: int
+    target: City, sizes: tuple[Size, ...], days: Schedule, edges: Array, passed: int, fade: float
 ) -> tuple[Cohort, ...]:
     dates = np.array(
         [max(site.opened or days.first, days.first) for site in target.sites] or [days.first]
@@ -289,7 +293,7 @@ def _cohorts(
         ahead = since & (day >= days.first + passed)
         opened, weighed, to_come, fading = (
             np.bincount(month, v, len(lengths))
-            for v in (since, worth * since, worth * ahead, curve(day - date + 0.5) * ahead)
+            for v in (since, worth * since, worth * ahead, curve(day - date + 0.5, fade) * ahead)
         )
         first = min(int(np.searchsorted(edges, date, "right")) - 1, len(lengths) - 1)
         fading = ratio(fading, np.bincount(month, ahead, len(lengths)))

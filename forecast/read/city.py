@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from forecast.model import City, Note
+from forecast.names import key
 from forecast.read.account import account, one_currency
 from forecast.read.files.formats import frame_sheet, sheets_of
 from forecast.read.files.sheet import Sheet
@@ -62,12 +63,21 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     if len({sales.seconds is None for sales in sold}) > 1:
         notes.append(Note("Some of the logs have no dates, so no dates were used.", warning=True))
     notes += [*compared, *periods, *(note for read in reads for note in read.table.notes)]
+    log, sites = join_sales(sold) if sold else None, reader.sites
+    if settled.days:  # an outlet may have no sales between them
+        named = (
+            *(takings.outlets if takings else ()),
+            *(log.outlet.names if log and log.outlet else ()),
+        )
+        sites = [
+            site for site in sites if key(site.outlet) in set(map(key, named)) or not any(named)
+        ]
     return City(
         name=at.name,
         account=account(reads),
-        log=join_sales(sold) if sold else None,
+        log=log,
         takings=takings,
-        sites=tuple(reader.sites),
+        sites=tuple(sites),
         events=tuple(reader.events),
         scenarios=reader.scenarios,
         replaces=reader.replaces,

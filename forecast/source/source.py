@@ -248,7 +248,10 @@ def _price_notes(
     city: str, items: ItemTotals, price: Array, today: Array, with_tax: Array
 ) -> list[Note]:
     def moves(old: Array, new: Array, which: Array) -> str:
-        largest = sorted(np.flatnonzero(which), key=lambda i: -abs(new[i] - old[i]) * items.sold[i])
+        largest = sorted(
+            np.flatnonzero(which & (old.round(2) != new.round(2))),
+            key=lambda i: -abs(new[i] - old[i]) * items.sold[i],
+        )
         return listed((f"{items.names[i]} from {old[i]:,.2f} to {new[i]:,.2f}" for i in largest), 3)
 
     def matters(factor: Array) -> bool:

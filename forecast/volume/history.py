@@ -70,6 +70,8 @@ def history(
         periods.starts[first] > periods.edges[0] + SETTLING, periods.starts[first], np.nan
     )
     for site in sites:
+        if site.opened is not None and site.opened >= periods.edges[-1]:
+            continue
         if key(site.outlet) not in keys and keys != [""]:
             raise InputError(
                 f'{site.where}: no outlet "{site.outlet}" has any sales. '

@@ -45,7 +45,7 @@ class Model:
         level += self.recent_weekdays[periods.weekday] * np.exp(-ahead / 30)
         if (new := np.flatnonzero(self.openings.lifts)).size:
             level[:, new] += self.openings.lifts[new] * curve(
-                periods.middles[:, None] - history.opened[new]
+                periods.middles[:, None] - history.opened[new], self.openings.fades[new]
             )
         return np.exp(level + pattern.on(periods)), self.closures.chance_open(
             periods
@@ -67,7 +67,9 @@ def fit(history: History) -> Model:
     monthly_noise = _monthly_noise(history, flat, pattern)
     openings = learn_openings(history, flat, pattern.weights, monthly_noise)
     if (new := np.flatnonzero(openings.lifts)).size:
-        flat[:, new] -= openings.lifts[new] * curve(periods.middles[:, None] - history.opened[new])
+        flat[:, new] -= openings.lifts[new] * curve(
+            periods.middles[:, None] - history.opened[new], openings.fades[new]
+        )
 
     last = len(periods) - 1 - np.argmax(history.known[::-1], axis=0)
     start = max(

@@ -9,15 +9,23 @@ from forecast.engine.smoothing import mean
 from forecast.volume.history import History
 from forecast.volume.periods import MONTH
 
-FADE = 3 * MONTH  # days in which the lift falls to 1/e
+# Days in which the lift may fall to 1/e: a supermarket's rush is over in weeks, a restaurant's not.
+FADES = np.array([14, 40, 3 * MONTH])
+USUALLY = np.array([6.0, 6.0, 0.0])  # the evidence against each to begin with, as -2 log odds
 PERSISTENT = 2.5  # a new outlet's months stray this many times as far as a settled one's
 WORTH = 4  # of the chain's own openings, that the general prior counts for
 SIZES = 0.6  # the deviation of outlets' log sizes, where a chain has too few to show it
 
 
-def curve(age: Array) -> Array:
+def curve(age: Array, fade: Array | float) -> Array:
     """The share of the lift that is left so many days after opening."""
-    return np.nan_to_num(np.exp(-np.maximum(age, 0) / FADE))
+    return np.nan_to_num(np.exp(-np.maximum(age, 0) / fade))
+
+
+def likeliest_fade(against: Array) -> Array:
+    """From the evidence against each of FADES, which is the last axis."""
+    odds = np.exp((against.min(axis=-1, keepdims=True) - against) / 2)
+    return np.exp(odds @ np.log(FADES) / odds.sum(axis=-1))
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,8 @@ class Openings:
     count: int  # of the openings that are old enough to learn from
     own: Belief  # for an outlet that has yet to open: the chain's openings alone move it from 0
     general: Belief  # for reading an outlet's first weeks
+    fades: Array  # of each outlet
+    against: Array  # the chain's evidence against each of FADES
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +97,16 @@ def settle(
     )
 
 
+def evidence_against(flat: Array, weights: Array, age: Array, noise: Array) -> Array:
+    """Outlets × FADES: how much worse than the best each one fits the outlet's sales."""
+    misfits = []
+    for fade in FADES:
+        fitted = settle(flat, weights, curve(age, fade), noise, Belief(0, 1), None)
+        rest = flat - fitted.level - fitted.lift * curve(age, fade)
+        misfits.append((weights * rest**2).sum(axis=0) / noise**2 + fitted.lift**2)
+    return np.asarray(misfits - np.min(misfits, axis=0)).T
+
+
 def spread_of(sizes: Array) -> Belief | None:
     """The middle and the spread of some outlets' log sizes, which one odd outlet cannot move."""
     if len(sizes) < 3:
@@ -101,17 +121,17 @@ def learn_openings(history: History, flat: Array, weights: Array, monthly_noise:
     lifts, deviations = np.zeros((2, len(history.outlets)))
     general, periods = GENERAL, history.periods
     new = np.flatnonzero(history.opened > periods.edges[0] - 180)
+    fades = np.full(len(lifts), likeliest_fade(USUALLY))
     if not len(new):
-        return Openings(
-            lifts,
-            deviations,
-            0,
-            Belief(0, float(np.hypot(GENERAL.expected, GENERAL.deviation))),
-            general,
-        )
+        unknown = Belief(0, float(np.hypot(GENERAL.expected, GENERAL.deviation)))
+        return Openings(lifts, deviations, 0, unknown, general, fades, USUALLY)
     age = periods.middles[:, None] - history.opened[new]
     months = weights[:, new] * (age < 400) * (periods.lengths / MONTH)[:, None]
-    fading, noise = curve(age), monthly_noise[new] * PERSISTENT
+    noise = monthly_noise[new] * PERSISTENT
+    each = evidence_against(flat[:, new], months * (age < 200), age, noise)
+    against = USUALLY + np.minimum(each, 6).sum(axis=0)  # so that no one outlet decides for all
+    fades[new] = likeliest_fade(against + np.maximum(each - 6, 0))
+    fading = curve(age, fades[new])
     alone = settle(flat[:, new], months, fading, noise, Belief(0, 2), None).lift
     seen = alone[(months.sum(axis=0) >= 4) & ((months * (age < 75)).sum(axis=0) >= 0.7)]
     count, middle = len(seen), float(np.median(seen)) if len(seen) else 0.0
@@ -126,4 +146,4 @@ def learn_openings(history: History, flat: Array, weights: Array, monthly_noise:
     size = spread_of(mean(flat[last_year], weights[last_year])[mature])
     settled = settle(flat[:, new], months, fading, noise, general, size)
     lifts[new], deviations[new] = settled.lift, settled.lift_deviation
-    return Openings(lifts, deviations, count, own, general)
+    return Openings(lifts, deviations, count, own, general, fades, against)

@@ -56,7 +56,10 @@ class Windows:
                 1 / np.maximum(open_days, 1) - 1 / MONTH, 0
             )
         if (new := np.flatnonzero(model.openings.lifts)).size:
-            now, then = (curve(day - history.opened[new]) for day in (history.end, middle))
+            now, then = (
+                curve(day - history.opened[new], model.openings.fades[new])
+                for day in (history.end, middle)
+            )
             # An outlet's own fading is unsure for longer than the usual curve lasts.
             unsure = UNSETTLED * np.sqrt(now) * (1 - ratio(then, now))
             variance[:, new] += (model.openings.deviations[new] * (now - then)) ** 2 + unsure**2

@@ -1,5 +1,7 @@
 """For those who run an outlet: busy weekdays and hours, portions, and what a day is worth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -93,30 +95,24 @@ def effects(model: Model, outlets: Array) -> tuple[pd.DataFrame | None, pd.DataF
         }
     )
 
-    # A holiday's effect includes that of any holiday on a weekday, and the season on its date.
-    rows, ordinary = (
-        [],
-        pattern.on(periods)[:, 0]
-        - pattern.weekdays[periods.weekday, 0]
-        - pattern.month_days[periods.month_day, 0],
-    )
+    # A holiday's effect includes that of any holiday, and the season on its date, but no event's.
+    holidays = {
+        name: v
+        for name, v in pattern.special.items()
+        if name not in periods.special or periods.special[name].is_holiday
+    }
+    plain = replace(pattern, special=holidays).on(periods)[:, 0]
+    plain -= pattern.weekdays[periods.weekday, 0] + pattern.month_days[periods.month_day, 0]
+    rows = []
     for name, own in periods.special.items():
         if name not in (HOLIDAY, EVE) and (name in pattern.special or name in closures.special):
-            near = (
-                np.convolve(own.when, np.ones(2 * max(periods.count(14), 1) + 1))[
-                    max(periods.count(14), 1) :
-                ][: len(own.when)]
-                > 0
-            )
-            beside = ordinary[near & ~own.when]
-            effect = (
-                np.mean(ordinary[own.when]) - np.median(beside)
-                if own.is_holiday and periods.kind == "day" and len(beside)
-                else pattern.special.get(name, np.zeros(1))[0]
-            )
+            effect = pattern.special.get(name, np.zeros(1))[0]
+            near = np.convolve(own.when, np.ones(29))[14:-14] > 0
+            if own.is_holiday and periods.kind == "day" and (near & ~own.when).any():
+                effect = np.mean(plain[own.when]) - np.median(plain[near & ~own.when])
             is_closed = closures.special.get(name, np.ones(1))[0] < 0.5
             rows.append((name, -1.0 if is_closed else float(np.expm1(effect)), int(own.when.sum())))
-    events = pd.DataFrame(rows, columns=["name", "effect", "times_seen"])
-    return season if pattern.season_known else None, events.sort_values(
-        "effect", ascending=False, ignore_index=True
+    events = pd.DataFrame(
+        sorted(rows, key=lambda row: -row[1]), columns=["name", "effect", "times_seen"]
     )
+    return season if pattern.season_known else None, events

@@ -17,10 +17,10 @@ def test_months_and_ramp_up():
     city = planned("Orders per day,100", "outlets,2", "days_per_month,25", "ramp_up_months,2")
     assert city["monthly_revenue"]["estimate"] == approx(962_500)
     assert [month["revenue"] / 962_500 for month in city["months"]] == approx(
-        [0.5, 0.75] + [1] * 10
+        [0.5, 0.75] + [1] * 34
     )
     assert city["first_year_revenue"]["estimate"] == approx(11.25 * 962_500)
-    assert "takes this volume as certain" in city["notes"]
+    assert city["orders_per_day"]["low"] < 60 < 160 < city["orders_per_day"]["high"]
     assert "your assumption" in city["notes"]
 
 
@@ -29,8 +29,9 @@ def test_profit_break_even_and_payback():
     assert city["monthly_profit"]["estimate"] == approx(1_155_000 * 0.6 - 600_000)
     assert city["break_even_orders"]["estimate"] == approx(300_000 / (192.5 * 0.6 * 30))
     assert city["payback_months"]["estimate"] == approx(10)
-    # Break-even is e^-0.144 of the forecast, 2.96 deviations of 0.08 ÷ 1.645 below it.
-    assert city["chance_of_break_even"] == approx(0.9985, abs=0.001)
+    # Break-even is e^-0.144 of the forecast. Two outlets' volume has a half-width of 0.8 × √0.65,
+    # and an order 0.08, so that is 0.365 deviations below it.
+    assert city["chance_of_break_even"] == approx(0.642, abs=0.01)
 
 
 def test_payback_counts_the_losses_of_ramping_up():
@@ -48,7 +49,7 @@ def test_a_plan_that_never_pays():
     )
     said = run("city --from example:mysore --to pune").stdout
     assert "out of reach" in said
-    assert "not within ten years" in said
+    assert "not back within ten years" in said
 
 
 def test_a_stated_range_comes_back_and_is_named_as_widest():
@@ -57,7 +58,7 @@ def test_a_stated_range_comes_back_and_is_named_as_widest():
         {"estimate": 577_500, "low": 288_750, "high": 693_000}, rel=1e-3
     )
     assert "widest part of the range is orders per day" in city["notes"]
-    assert "as certain" not in city["notes"]
+    assert "no range" not in city["notes"]
 
 
 def test_the_plan_overrides_the_allowance():
@@ -99,6 +100,10 @@ def test_commission_by_channel_and_the_sources_own_volume():
         ("food_cost,150%", "100%"),
         ("commission_swiggy,20%", "no channel"),
         ("outlets,3", "already set"),
+        ("opening_date,soon", "date"),
+        ("opening_date,31/02/2027", "date"),
+        ("country,Indya", "India"),
+        ("months,500", "between 1 and 120"),
     ],
 )
 def test_bad_settings(row, part):

@@ -1,4 +1,5 @@
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import openpyxl
@@ -36,8 +37,31 @@ def test_it_never_overwrites():
 def test_every_sheet_has_guidance_and_validation():
     run("init pune --from kochi")
     book = openpyxl.load_workbook("data/pune.xlsx")
-    assert book.sheetnames == ["plan", "menu", "mix", "mix-channel", "mix-daypart"]
-    assert all(len(sheet["A2"].value) > 40 and sheet.data_validations.count for sheet in book)
+    assert " ".join(book.sheetnames) == "plan sites scenarios menu mix mix-channel mix-daypart"
+    assert all(len(sheet["A2"].value) > 40 for sheet in book)
+    assert all(book[name].data_validations.count for name in ("plan", "menu", "mix", "mix-channel"))
+
+
+def test_dates_sites_and_scenarios_are_filled_in_and_read_back():
+    command = next_command("init pune --from kochi")
+    untouched = as_json(command)["forecasts"][0]
+    book = openpyxl.load_workbook("data/pune.xlsx")
+    row_of(book["plan"], "opening_date")[1].value = datetime(2026, 5, 4)
+    row_of(book["sites"], "Pune")[2].value = 85
+    row_of(book["scenarios"], "price_change")[2].value = 0.1
+    book.save("data/pune.xlsx")
+    (city,) = as_json(command)["forecasts"]
+    assert (untouched["orders_per_day"]["from"], untouched["scenarios"]) == ("chain", [])
+    assert (city["orders_per_day"]["from"], city["months"][0]["starts"]) == ("sites", "2026-05-01")
+    assert [own["name"] for own in city["scenarios"]] == ["Scenario B"]
+    assert estimate(city["scenarios"][0]) == approx(1.1 * estimate(untouched))
+
+
+def test_a_source_with_only_totals():
+    days = "".join(f"2026-03-{day},500,10\n" for day in range(13, 31))
+    write("data/a/sales.csv", "date,net_sales,orders\n" + days)
+    (city,) = as_json(next_command("init pune --from a"))["forecasts"]
+    assert (estimate(city), city["orders_per_day"]["estimate"]) == approx((50, 10), rel=1e-3)
 
 
 def test_edited_with_formulas_and_saved_it_reads_back(resave):

@@ -29,7 +29,8 @@ def test_the_sheets_of_the_lifelike_example():
     book.remove(book["Chart data"])
     charts = {sheet.title: len(sheet._charts) for sheet in book}
     assert charts == {
-        "Summary": 0, "Bridge": 1, "Plan": 1, "Sensitivity": 1, "What-if": 0, "Comparison": 1,
+        "Summary": 1, "Months": 0, "Volume": 2,
+        "Bridge": 1, "Plan": 1, "Sensitivity": 1, "What-if": 0, "Comparison": 1,
         "Items": 1, "Order values": 1, "Track record": 1, "Data": 0,
     }  # fmt: skip
     for sheet in book:
@@ -39,7 +40,18 @@ def test_the_sheets_of_the_lifelike_example():
     answer = row_of(book["Summary"], "Revenue per order")[1]
     assert answer.value == approx(estimate(city))
     assert "₹" in answer.number_format
-    assert sum(row.height or 15 for row in book["Summary"].row_dimensions.values()) < 450
+    assert book["Summary"].page_setup.fitToHeight == 1
+    year = row_of(book["Summary"], "First-year revenue")[1]
+    assert year.value == approx(city["first_year_revenue"]["estimate"], rel=5e-3)
+    assert year.number_format.startswith(r'"₹"#\,##\,##\,##0')
+    widest = row_of(book["Sensitivity"], "Orders per day")
+    swing = [
+        city["orders_per_day"][end] / city["orders_per_day"]["estimate"] for end in ("low", "high")
+    ]
+    left = city["monthly_profit"]["estimate"] + 660_000
+    assert [cell.value for cell in widest[3:5]] == approx(
+        [left * s - 660_000 for s in swing], rel=0.01
+    )
     assert row_of(book["Bridge"], "Chennai")[2].value == approx(estimate(city))
     assert row_of(book["Data"], "Net sales")[1].value == approx(result["source"]["net_sales"])
 
@@ -50,10 +62,10 @@ def test_several_targets_are_ranked():
     book = openpyxl.load_workbook(
         as_json("city --from example:mysore --to pune --to goa")["report"]
     )
-    assert [cell.value for cell in row_of(book["Summary"], "Goa")[1:3]] == approx([1, 192.5])
-    assert [cell.value for cell in row_of(book["Summary"], "Pune")[1:3]] == approx([2, 132.5])
-    assert [cell.value for cell in row_of(book["Items"], "Nachos")[1:6]] == approx(
-        [0.15, 0.15, 0.45, 0.15, 0.45]
+    ranked = [(row[0].value, row[1].value) for row in book["Summary"]["A4:B5"]]
+    assert ranked == [("Goa", approx(192.5)), ("Pune", approx(132.5))]
+    assert [cell.value for cell in row_of(book["Items"], "Nachos")[1:4]] == approx(
+        [0.15, 0.45, 0.45]
     )
 
 
@@ -92,9 +104,75 @@ def test_what_if_equals_the_engine(resave):
             "Revenue per order": "revenue_per_order",
             "Monthly revenue": "monthly_revenue",
             "Monthly profit": "monthly_profit",
-            "Orders a day to break even": "break_even_orders",
+            "Orders a day to cover costs": "break_even_orders",
+            "First-year revenue": "first_year_revenue",
+            "Cash needed": "cash_needed",
         }.items():
             assert row_of(sheet, label)[1].value == approx(city[name]["estimate"], rel=1e-9)
+
+
+def test_what_if_gives_the_cash_of_another_plan(resave):
+    plan = (
+        "setting,value\norders_per_day,100\nfixed_costs,{}\nfood_cost,{}\ncommission,{}\n"
+        "opening_cost,{}\nramp_up_months,5\nelasticity,-0.5\n"
+    )
+    pune(plan=plan.format(200_000, 0.3, 0.05, 500_000))
+    run("city --from example:mysore --to pune --out r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    tried = {
+        "Fixed costs, per outlet": 220_000,
+        "Food cost, before any change of price": 0.25,
+        "Commission, on all sales": 0.1,
+        "Opening cost, per outlet": 700_000,
+        "Change to all prices": 0.1,
+    }
+    for label, value in tried.items():
+        row_of(book["What-if"], label)[1].value = value
+    book.save("r.xlsx")
+    city = pune(options="--set price_change=10%", plan=plan.format(220_000, 0.25, 0.1, 700_000))
+    sheet = openpyxl.load_workbook(resave("r.xlsx")[0], data_only=True)["What-if"]
+    assert row_of(sheet, "Cash needed")[1].value == approx(city["cash_needed"]["estimate"])
+    assert row_of(sheet, "Months to get the money back")[1].value == approx(
+        city["payback_months"]["estimate"]
+    )
+
+
+@pytest.mark.parametrize(
+    "cities",
+    [
+        "kochi --to chennai",
+        "kochi --to chennai --orders-per-day 115",
+        "kochi --to chennai --orders-per-day 20",
+        "mysore --to bangalore",
+    ],
+)
+def test_saved_values_are_what_libreoffice_calculates(resave, cities):
+    run(f"city --from {cities} --out r.xlsx")
+    openpyxl.load_workbook("r.xlsx").save("bare.xlsx")  # which drops the saved values
+    saved, again = (
+        openpyxl.load_workbook(p, data_only=True)["What-if"]
+        for p in ("r.xlsx", *resave("bare.xlsx"))
+    )
+    for cell in cells(again):
+        value = approx(cell.value, rel=1e-9, abs=1e-6) if cell.data_type == "n" else cell.value
+        assert saved[cell.coordinate].value == value
+
+
+def test_charts_carry_their_data():
+    book = openpyxl.load_workbook(as_json("city --from kochi --to chennai")["report"])
+    for chart in (chart for sheet in book for chart in sheet._charts):
+        assert not chart.legend or chart.legend.overlay is False
+        assert all((own.val or own.yVal).numRef.numCache.pt for own in chart.series)
+
+
+def test_an_edited_list_of_rows_left_out_is_kept():
+    write("a.csv", "order_id,item,amount,status\n1,Tea,5,paid\n2,Tea,5,void\n")
+    run("check a.csv --left-out out.csv")
+    write("a.csv", "order_id,item,amount,status\n1,Tea,5,paid\n3,Bun,5,void\n")
+    run("check a.csv --left-out out.csv")
+    write("out.csv", Path("out.csv").read_bytes() + b"my note\n")
+    assert "not replaced" in refused("check a.csv --left-out out.csv")
+    assert b"Bun" in Path("out.csv").read_bytes()
 
 
 def test_an_untouched_report_is_replaced_and_an_edited_one_is_kept():

@@ -115,7 +115,9 @@ def test_impossible_pairs(cafe):
 
 
 def test_channels_that_the_source_lacks(cafe):
-    assert "no column of channels" in pune_refused(mix="channel,share\nDelivery,0.6\n")
+    plan = "setting,value\norders_per_day,10\nfixed_costs,0\nfood_cost,0\ncommission_delivery,25%\n"
+    city = pune(mix="channel,share\nDelivery,0.6\n", plan=plan)
+    assert city["monthly_profit"]["estimate"] == approx(300 * 132.5 * (1 - 0.6 * 0.25))
     assert 'Did you mean "Delivery"' in pune_refused(cafe, mix="channel,share\nDelivry,0.6\n")
 
 

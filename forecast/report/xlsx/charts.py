@@ -32,7 +32,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast.names import printable
-from forecast.report.pages.blocks import Chart, Plot
+from forecast.report.pages.blocks import NAVY, Chart, Plot
 from forecast.report.xlsx.formats import lakh_digits, number_format
 
 WIDTH, ROW = 19.5, 0.5  # cm

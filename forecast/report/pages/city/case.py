@@ -157,5 +157,5 @@ def opening(city: CityForecast) -> str:
     )
     return (
         f"Going by {basis}, it starts {'above' if own.lift.value > 0 else 'below'} its settled "
-        f"level, and settles within about half a year."
+        f"level, and then settles."
     )
