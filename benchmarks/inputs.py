@@ -102,6 +102,40 @@ def log_csv(lines, items=200, outlets=40):
     return made(name, lambda path: write_csv(path, blocks(lines, items, outlets)))
 
 
+def scattered_ids_csv(lines):
+    """Order ids that say nothing of their order, as a platform's are."""
+
+    def scatter(table):
+        numbers = pa.compute.utf8_slice_codeunits(table["Order ID"], 4).cast(pa.uint64()).to_numpy()
+        return table.set_column(
+            0, "Order ID", spelled(numbers * 0x9E3779B97F4A7C15 % 2**48, "{:012x}".format)
+        )
+
+    return made(f"scattered-{lines}.csv", lambda path: write_csv(path, map(scatter, blocks(lines))))
+
+
+def totals_csv(outlets):
+    """Three years of daily sales, with weekdays, a season and growth."""
+
+    def write(path):
+        rng, days = np.random.default_rng(outlets), pd.date_range("2023-01-01", "2025-12-31")
+        years = np.arange(len(days)) / 365
+        busy = (
+            (0.8 + days.day_of_week.to_numpy() / 12)
+            * (1 + 0.15 * np.cos(2 * np.pi * years))
+            * 1.05**years
+        )
+        sales = np.outer(busy, rng.lognormal(8, 0.4, outlets)) * rng.lognormal(
+            0, 0.15, (len(days), outlets)
+        )
+        table = (
+            pd.DataFrame(sales.round(2), days.rename("date")).add_prefix("Outlet ").reset_index()
+        )
+        table.melt("date", var_name="outlet", value_name="net_sales").to_csv(path, index=False)
+
+    return made(f"totals-{outlets}.csv", write)
+
+
 def mix_csv(items=200, seed=1):
     return made(
         f"mix-{items}-{seed}.csv", lambda path: target_mix(items, seed).to_csv(path, index=False)

@@ -68,5 +68,19 @@ def bare_parse(path):
     return sum(map(len, pa.csv.open_csv(path, convert_options=text))), 0
 
 
+def auto_ets(path):
+    """Prints the seconds of fitting alone, on all cores, and the next 28 days' sales."""
+    import time
+
+    import pandas as pd
+    from statsforecast import StatsForecast
+    from statsforecast.models import AutoETS
+
+    table = pd.read_csv(path, parse_dates=["date"]).set_axis(["ds", "unique_id", "y"], axis=1)
+    start = time.perf_counter()
+    fitted = StatsForecast([AutoETS(season_length=7)], "D", n_jobs=-1).fit(table)
+    return time.perf_counter() - start, fitted.predict(28)["AutoETS"].sum()
+
+
 if __name__ == "__main__":
     print(*globals()[sys.argv[1]](sys.argv[2]))

@@ -1,9 +1,12 @@
 """Time forecast beside each baseline, and check that the answers agree.
 
-python benchmarks/run.py [ROW ...]     rows: csv scale example help baskets margins xlsx
+python benchmarks/run.py [ROW ...]
+
+The rows are csv, scattered, scale, sales, shapes, example, help, baskets, margins and xlsx.
 """
 
 import json
+import os
 import shutil
 import statistics
 import sys
@@ -13,6 +16,7 @@ import inputs
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import wide
 from timing import FORECAST, once, race
 
 import forecast
@@ -50,6 +54,54 @@ def csv():
         )
         np.testing.assert_allclose([float(x) for x in theirs.answer.split()], expected, rtol=1e-9)
         show("`city`, 5 million lines", ours, label, theirs)
+
+
+def scattered():
+    log = inputs.scattered_ids_csv(5_000_000)
+    peer = [sys.executable, HERE / "peers.py", "pandas_tuned_fold", log]
+    ours, theirs = race(3, wide.city(log, options=["--json"]), peer)
+    assert json.loads(ours.answer)["source"]["orders"] == int(theirs.answer.split()[0])
+    show("the same, with ids out of sequence", ours, "pandas, tuned", theirs)
+
+
+def sales():
+    def command(outlets):
+        return [FORECAST, "sales", inputs.totals_csv(outlets), "--country", "IN"]
+
+    python = os.environ.get("FORECAST_PEER_PYTHON", sys.executable)  # one that has statsforecast
+    ours, large = race(3, command(500), command(5000))
+    theirs = once([python, HERE / "peers.py", "auto_ets", inputs.totals_csv(500)])
+    theirs.seconds, total = map(float, theirs.answer.split())
+    days = forecast.forecast_sales(inputs.totals_csv(500)).chain_days
+    np.testing.assert_allclose(days["estimate"][:28].sum(), total, rtol=0.05)
+    show("`sales`, 500 outlets × 3 years", ours, "statsforecast's AutoETS: fitting only", theirs)
+    show("`sales`, 5,000 outlets", large, "our 500", ours)
+
+
+def shapes():
+    lines = 1_000_000
+    plain = wide.city(inputs.log_csv(lines))
+    names = ",".join(f"Case {n}" for n in range(8))
+    scenarios = f"setting,{names}\nprice_change,{','.join(f'{n + 1}%' for n in range(8))}\n"
+
+    def with_scenarios(path):
+        path.mkdir(exist_ok=True)
+        shutil.copy(inputs.mix_csv(), path / "mix.csv")
+        (path / "scenarios.csv").write_text(scenarios)
+
+    rivals = {
+        "365 daily files": wide.ROWS["365 daily files"](lines),
+        "5,000 items": wide.ROWS["5,000 items"](lines),
+        "eight more targets": wide.city(
+            inputs.log_csv(lines), *(inputs.mix_csv(seed=s) for s in range(9))
+        ),
+        "eight scenarios of price": wide.city(
+            inputs.log_csv(lines), inputs.made("scenarios", with_scenarios)
+        ),
+    }
+    theirs, *others = race(5, plain, *rivals.values())
+    for name, ours in zip(rivals, others, strict=True):
+        show(f"`city`, 1 million lines: {name}", ours, "one file, 200 items, one target", theirs)
 
 
 def scale():
@@ -157,7 +209,10 @@ def xlsx():
 
 
 if __name__ == "__main__":
-    rows = {row.__name__: row for row in (csv, scale, example, help, baskets, margins, xlsx)}
+    rows = {
+        row.__name__: row
+        for row in (csv, scattered, scale, sales, shapes, example, help, baskets, margins, xlsx)
+    }
     print("| work | forecast | baseline | its time | result |\n| --- | --- | --- | --- | --- |")
     for name in sys.argv[1:] or rows:
         rows[name]()

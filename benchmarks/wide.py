@@ -175,6 +175,8 @@ ROWS = {
     "check": lambda n: [FORECAST, "check", inputs.log_csv(n)],
     "init": lambda n: [FORECAST, "init", "pune", "--from", inputs.log_csv(n)],
     "backtest": lambda n: [FORECAST, "backtest", inputs.log_csv(n)],
+    "sales": lambda n: [FORECAST, "sales", inputs.log_csv(n)],
+    "a web page": lambda n: city(inputs.log_csv(n), options=["--out", "case.html"]),
     "variance, as many experiments ÷ 10": lambda n: [
         FORECAST,
         "variance",
