@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 import forecast
-from forecast import track_record
+from forecast.per_order import held_out
 from forecast.per_order.halves import split
-from forecast.source.source import only_outlet
+from forecast.source.outlets import only_outlet
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import simulated as cities
@@ -33,6 +33,7 @@ def simulated():
             *cities.range_coverage(2000)
         )
     )
+    print("and {:.1%} (a first year) and {:.1%} (cash)".format(*cities.case_coverage(400)))
     for differ in (1, 0):
         for outlets, chains in ((3, 300), (5, 200), (8, 100), (20, 50), (100, 10)):
             scores = cities.chain_scores(outlets, chains, differ, seed=1)[
@@ -100,7 +101,7 @@ def engine(path):
 def enough(path):
     """Random parts of the chain, with the correction allowed however few the outlets."""
     chain, rng = forecast.check(path), np.random.default_rng(0)
-    outlet, track_record.TO_CORRECT = chain.log.outlet, 2
+    outlet, held_out.TO_CORRECT = chain.log.outlet, 2
     for count in (3, 4, 5, 7, 9, 13, 20):
         parts = (
             np.isin(outlet.codes, rng.choice(len(outlet.names), count, False)) for _ in range(200)

@@ -1,5 +1,7 @@
 """One target's whole forecast: an order, the volume, and the plan, under each of its scenarios."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -7,7 +9,8 @@ import numpy as np
 
 from forecast import progress
 from forecast.city.notes import cautions
-from forecast.model import City, Setting
+from forecast.model import City
+from forecast.names import listed
 from forecast.opening.volume import Peers, volume_of
 from forecast.per_order.bridge import split_table
 from forecast.per_order.forecast import OrderForecast, forecast_order
@@ -32,6 +35,11 @@ OF_AN_ORDER = (
 )
 
 
+def _bearing(city: City) -> list[tuple[str, float]]:
+    own = (name for name in sorted(city.plan) if name in OF_AN_ORDER or name.endswith("_from"))
+    return [(name, city.plan[name].value) for name in own]
+
+
 @dataclass(frozen=True, eq=False)
 class Forecaster:
     source: Source
@@ -51,35 +59,46 @@ class Forecaster:
             self._peers[country] = Peers(Chain.of(self.source, country, where))
         return self._peers[country]
 
-    def forecast(self, city: City) -> CityForecast:
-        progress.doing(f"Forecasting {city.title}")
+    def forecast(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
+        progress.doing(f"Forecasting {listed(city.title for city in cities)}")
+        pilots = [self._pilot(city) for city in cities]
+        cases = [(n, name) for n, city in enumerate(cities) for name in ("", *city.scenarios)]
+        plans = {
+            (n, name): replace(cities[n], plan=cities[n].plan | cities[n].scenarios.get(name, {}))
+            for n, name in cases
+        }
+        bearing = {case: (case[0], *_bearing(plans[case])) for case in cases}
+        distinct = {bearing[case]: case for case in reversed(cases)}
+
+        def order(case: tuple[int, str]) -> tuple[Target, OrderForecast]:
+            target = describe(self.source, plans[case], pilots[case[0]])
+            return target, forecast_order(target, self.record)
+
+        # The first works out what all share. The weighting of the rest can then go side by side.
+        first, *rest = sorted(distinct.values(), key=cases.index)
+        with ThreadPoolExecutor(2) as pool:
+            pool.submit(lambda: self.peers(cities[0]).sizes)  # an error is met again below
+            found = {first: order(first)}
+            found |= zip(rest, pool.map(order, rest), strict=True)
+
+        def whole(n: int, name: str) -> CityForecast:
+            target, own = found[distinct[bearing[n, name]]]
+            return self._case(replace(target, city=plans[n, name]), own, name)
+
+        return tuple(
+            replace(whole(n, ""), scenarios=tuple(whole(n, name) for name in city.scenarios))
+            for n, city in enumerate(cities)
+        )
+
+    def _pilot(self, city: City) -> Source | None:
         counted = (city.log and not city.log.summed) or (
             city.takings and city.takings.revenue_per_order
         )
-        pilot = (
+        return (
             prepare(replace(city, menu={}, mixes=()))
             if counted and self.source.counts_orders
             else None
         )
-        orders: dict[object, tuple[Target, OrderForecast]] = {}
-
-        def under(name: str, settings: dict[str, Setting]) -> CityForecast:
-            case = replace(city, plan=city.plan | settings)
-            bearing = tuple(
-                sorted(
-                    (n, s.value)
-                    for n, s in case.plan.items()
-                    if n in OF_AN_ORDER or n.endswith("_from")
-                )
-            )
-            if bearing not in orders:
-                target = describe(self.source, case, pilot)
-                orders[bearing] = target, forecast_order(target, self.record)
-            target, found = orders[bearing]
-            return self._case(replace(target, city=case), found, name)
-
-        plain = under("", {})
-        return replace(plain, scenarios=tuple(map(under, city.scenarios, city.scenarios.values())))
 
     def _case(self, target: Target, found: OrderForecast, scenario: str) -> CityForecast:
         city, order, known, record = target.city, found.order, found.evidence.knowledge, self.record

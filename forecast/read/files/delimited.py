@@ -40,7 +40,7 @@ def delimited_sheet(address: str, name: str, opener: Opener, encoding: str = "")
     start = "".join(lines)
     marks = [mark for mark in SEPARATORS if mark in start] or [","]
     heads = {mark: _head(lines, mark) for mark in marks}
-    separator = max(heads, key=lambda mark: _tidiness(heads[mark]))
+    separator = max(marks, key=lambda mark: len(marks) > 1 and _tidiness(heads[mark]))
     head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
     if (
         len(head) > 1
