@@ -91,19 +91,18 @@ def error_coverage(world, logs, seed=0):
 def range_coverage(count, seed=0):
     """How often the 90% ranges hold revenue per order and monthly revenue.
 
-    The mix comes from a survey of 60, the place differs by the stated allowance, and volume is
-    drawn from its stated range.
+    Each place has a mix of its own, of which a survey of 60 is known, and pays a little more or
+    less than the source. The range of an order is the default one. Volume has a stated range.
     """
     rng, held = np.random.default_rng(seed), np.zeros(2)
     plan = pd.DataFrame(
-        [("orders_per_day", 200, 160, 250), ("allowance", 0.06, None, None)],
-        columns=["setting", "value", "low", "high"],
+        [("orders_per_day", 200, 160, 250)], columns=["setting", "value", "low", "high"]
     )
     for number in range(count):
-        source, _, _, truth = singles(rng, 300)
-        target = {"mix": mix(rng.multinomial(60, TARGET), "count"), "plan": plan}
+        source, shares = singles(rng, 300)[0], rng.dirichlet(30 * SOURCE)
+        target = {"mix": mix(rng.multinomial(60, shares), "count"), "plan": plan}
         (city,) = forecast.forecast_city(source, target, samples=2, seed=number).forecasts
-        per_order = truth * 1.06 ** (rng.normal() / 1.645)
+        per_order = shares @ (PRICES * (1 - MOST_OFF / 2)) * rng.lognormal(0, 0.06)
         monthly = per_order * 30 * 200 * 1.25 ** (rng.normal() / 1.645)
         pairs = ((city.revenue_per_order, per_order), (city.monthly_revenue, monthly))
         held += [figure.low <= true <= figure.high for figure, true in pairs]

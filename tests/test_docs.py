@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import openpyxl
-from conftest import row_of, run
+from conftest import row_of, run, write
 
 from forecast.cli import main
 from forecast.settings import SETTINGS
@@ -16,15 +16,19 @@ def page(name):
 
 def test_the_tutorial():
     text, said = page("tutorial.md"), ""
-    edits = re.findall(r"^\| (mix|menu|plan) \| (.+) \| (.+) \| (.+) \|$", text, re.M)
-    for language, block in re.findall(r"```(sh|text)\n(.*?)```", text, re.S):
+    edits = re.findall(r"^\| (?!sheet|-)(\S+) \| (.+) \| (.+) \| (.+) \|$", text, re.M)
+    for language, block in re.findall(r"```(sh|text|csv)\n(.*?)```", text, re.S):
         if language == "text":
             assert set(block.splitlines()) <= set(said.splitlines())
-            continue
-        said = run(block.removeprefix("forecast ")).stdout
+        elif language == "csv":
+            write("data/pune/sales.csv", block)
+        else:
+            said = run(block.removeprefix("forecast ")).stdout
         if " init " in block:
             book = openpyxl.load_workbook("data/pune.xlsx")
             for sheet, row, column, value in edits:
+                if row not in (cell.value for cell in book[sheet]["A"]):
+                    book[sheet].append([row])
                 at = [cell.value for cell in book[sheet][3]].index(column)
                 row_of(book[sheet], row)[at].value = value
             book.save("data/pune.xlsx")

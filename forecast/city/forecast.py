@@ -1,7 +1,5 @@
 """One target's whole forecast: an order, the volume, and the plan, under each of its scenarios."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,8 +7,7 @@ import numpy as np
 
 from forecast import progress
 from forecast.city.notes import cautions
-from forecast.model import City
-from forecast.names import listed
+from forecast.model import City, Setting
 from forecast.opening.volume import Peers, volume_of
 from forecast.per_order.bridge import split_table
 from forecast.per_order.forecast import OrderForecast, forecast_order
@@ -18,6 +15,7 @@ from forecast.per_order.held_out import HeldOut, track_record
 from forecast.plan.basis import basis
 from forecast.plan.outlook import outlook
 from forecast.results import CityForecast
+from forecast.settings import value_of
 from forecast.source.source import Source, prepare
 from forecast.source.takings import by_day, joined
 from forecast.target.target import Target, describe
@@ -33,11 +31,6 @@ OF_AN_ORDER = (
     "exchange_rate",
     "sales_tax",
 )
-
-
-def _bearing(city: City) -> list[tuple[str, float]]:
-    own = (name for name in sorted(city.plan) if name in OF_AN_ORDER or name.endswith("_from"))
-    return [(name, city.plan[name].value) for name in own]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,48 +52,46 @@ class Forecaster:
             self._peers[country] = Peers(Chain.of(self.source, country, where))
         return self._peers[country]
 
-    def forecast(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
-        progress.doing(f"Forecasting {listed(city.title for city in cities)}")
-        pilots = [self._pilot(city) for city in cities]
-        cases = [(n, name) for n, city in enumerate(cities) for name in ("", *city.scenarios)]
-        plans = {
-            (n, name): replace(cities[n], plan=cities[n].plan | cities[n].scenarios.get(name, {}))
-            for n, name in cases
-        }
-        bearing = {case: (case[0], *_bearing(plans[case])) for case in cases}
-        distinct = {bearing[case]: case for case in reversed(cases)}
-
-        def order(case: tuple[int, str]) -> tuple[Target, OrderForecast]:
-            target = describe(self.source, plans[case], pilots[case[0]])
-            return target, forecast_order(target, self.record)
-
-        # The first works out what all share. The weighting of the rest can then go side by side.
-        first, *rest = sorted(distinct.values(), key=cases.index)
-        with ThreadPoolExecutor(2) as pool:
-            pool.submit(lambda: self.peers(cities[0]).sizes)  # an error is met again below
-            found = {first: order(first)}
-            found |= zip(rest, pool.map(order, rest), strict=True)
-
-        def whole(n: int, name: str) -> CityForecast:
-            target, own = found[distinct[bearing[n, name]]]
-            return self._case(replace(target, city=plans[n, name]), own, name)
-
-        return tuple(
-            replace(whole(n, ""), scenarios=tuple(whole(n, name) for name in city.scenarios))
-            for n, city in enumerate(cities)
-        )
-
-    def _pilot(self, city: City) -> Source | None:
+    def forecast(self, city: City) -> CityForecast:
+        progress.doing(f"Forecasting {city.title}")
         counted = (city.log and not city.log.summed) or (
             city.takings and city.takings.revenue_per_order
         )
-        return (
+        pilot = (
             prepare(replace(city, menu={}, mixes=()))
             if counted and self.source.counts_orders
             else None
         )
+        orders: dict[object, tuple[Target, OrderForecast]] = {}
 
-    def _case(self, target: Target, found: OrderForecast, scenario: str) -> CityForecast:
+        def under(name: str, settings: dict[str, Setting]) -> CityForecast:
+            case = replace(city, plan=city.plan | settings)
+            # Its own sales were at the plan's prices, so a scenario's are a change from those.
+            own = {n: s for n, s in settings.items() if not (pilot and n == "price_change")}
+            priced = replace(city, plan=city.plan | own)
+            bearing = tuple(
+                sorted(
+                    (n, s.value)
+                    for n, s in priced.plan.items()
+                    if n in OF_AN_ORDER or n.endswith("_from")
+                )
+            )
+            if bearing not in orders:
+                target = describe(self.source, priced, pilot)
+                orders[bearing] = target, forecast_order(target, self.record)
+            target, found = orders[bearing]
+            return self._case(
+                replace(target, city=case), found, name, value_of(priced.plan, "price_change")
+            )
+
+        plain = under("", {})
+        return replace(plain, scenarios=tuple(map(under, city.scenarios, city.scenarios.values())))
+
+    def _case(
+        self, target: Target, found: OrderForecast, scenario: str, price_change: float
+    ) -> CityForecast:
+        """`price_change` is the one that `found` was worked out with."""
+        dearer = (1 + value_of(target.city.plan, "price_change")) / (1 + price_change)
         city, order, known, record = target.city, found.order, found.evidence.knowledge, self.record
         own = joined(city.takings, by_day(city.log) if city.log else None)
         volume = volume_of(self.peers(city), city, own, found.value)
@@ -109,10 +100,10 @@ class Forecaster:
             target=city,
             scenario=scenario,
             currency=target.currency,
-            outlook=outlook(basis(target, found), volume, city.plan, self.seed),
+            outlook=outlook(basis(target, found, price_change), volume, city.plan, self.seed),
             volume=volume,
             standard_error=found.standard_error,
-            reweighted=order.value,
+            reweighted=order.value * dearer,
             items_per_order=order.items_per_order if itemised else None,
             size_from="plan" if target.size else "pilot" if target.pilot else "mix",
             pilot_revenue_per_order=target.pilot.revenue_per_order if target.pilot else None,
@@ -124,7 +115,7 @@ class Forecaster:
             misfit=round(weights.misfit, 6) if weights else 0.0,
             allowance=found.allowance,
             allowance_from=found.allowance_from,
-            bridge=found.bridge,
+            bridge=found.bridge | {"price": found.bridge["price"] + found.value * (dearer - 1)},
             items=found.items,
             splits=split_table(target.splits),
             order_values=found.order_values,

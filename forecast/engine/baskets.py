@@ -1,13 +1,13 @@
 """A log as orders × items matrices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from forecast.arrays import Array, ratio
-from forecast.engine.calibration import Patterns
+from forecast.engine.calibration import Fit, Patterns
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Baskets:
     units: sparse.csr_array
     money: sparse.csr_array
     refund_squares: Array  # for each item, Σ amount² of the refunds that belong to no order
+    fits: dict[bytes, Fit] = field(default_factory=dict)  # the last one, by what it was to meet
 
     @classmethod
     def of(cls, starts: Array, item: Array, quantity: Array, net: Array) -> "Baskets":

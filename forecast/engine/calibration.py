@@ -100,7 +100,7 @@ class Fit:
         if not x.shape[1]:
             return np.zeros(0), self.weights * centred
         covariance = x.T @ np.bincount(of_order, self.weights * centred, len(self.mass))
-        slopes = self.solve(covariance, 1e-6)
+        slopes = self.solve(covariance, 1e-4)
         return slopes, self.weights * (centred - (x @ slopes - self.reached @ slopes)[of_order])
 
     def solve(self, wanted: Array, tolerance: float) -> Array:

@@ -3,6 +3,7 @@
 Arrays over items list the source's items first, then the unseen ones.
 """
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -91,7 +92,12 @@ def reweight(
     # In the fit, seen items stand in for the unseen, so that orders keep their full size.
     seen_share = mix[:seen].sum()
     goal = size * (mix[:seen] / seen_share if seen_share else base_units * overall)
-    fit = _fit(baskets, goal, splits)
+    # Scenarios that differ only in prices have the same weights.
+    aims = (goal.round(13), *(part for split in splits for part in (split.shares, split.codes)))
+    aim = hashlib.sha1(b"".join(part.tobytes() for part in aims)).digest()
+    fit = baskets.fits.get(aim) or _fit(baskets, goal, splits)
+    baskets.fits.clear()
+    baskets.fits[aim] = fit
     reached = fit.reached[:seen]
 
     paid = prices.of(baskets.paid)

@@ -1,6 +1,6 @@
 """One target's revenue per order, with all that explains it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from forecast.per_order.estimate import PerOrder, estimate
 from forecast.per_order.evidence import Evidence, allowance, weigh
 from forecast.per_order.held_out import HeldOut
 from forecast.per_order.variance_components import components, standard_error
+from forecast.source.source import Source
 from forecast.target.target import Target
 
 
@@ -34,6 +35,8 @@ class OrderForecast:
 def forecast_order(target: Target, record: HeldOut | None) -> OrderForecast:
     evidence = weigh(target, record)
     order = estimate(target, evidence)
+    if target.pilot and target.has_opened and not target.pilot.items.itemised:
+        evidence, order = _as_traded(target, target.pilot, record, evidence, order)
     value = order.value * evidence.correction * order.level
     error = standard_error(target, order.reweighted)
     half_width, origin = allowance(target, record, evidence)
@@ -73,3 +76,19 @@ def forecast_order(target: Target, record: HeldOut | None) -> OrderForecast:
         analogues=record.analogues(order.before_response) if record else None,
         notes=tuple(notes),
     )
+
+
+def _as_traded(
+    target: Target, own: Source, record: HeldOut | None, evidence: Evidence, order: PerOrder
+) -> tuple[Evidence, PerOrder]:
+    """An open outlet's takings already show its menu and its channels, so those count only once."""
+    unopened = replace(target, pilot=None)
+    before = weigh(unopened, record)
+    planned = estimate(unopened, before).value * before.correction
+    value = planned * (own.revenue_per_order / planned) ** evidence.weight
+    levels = order.levels * value / (order.value * evidence.correction * order.level)
+    unsure = tuple(end ** (1 - evidence.weight) for end in order.substitution)
+    order = replace(
+        order, levels=levels, substitution=unsure, notes=order.notes * (evidence.weight < 0.9)
+    )
+    return replace(evidence, levels=levels), order

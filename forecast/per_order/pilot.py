@@ -42,10 +42,11 @@ def pilot_of(target: Target, pilot: Source, paid: Array) -> Pilot:
         return Pilot(count, pilot.revenue_per_order, None, usual / count)
 
     baskets, weights, tilt = pilot.orders.baskets, np.full(count, 1 / count), 1.0
-    if target.splits and not pilot.orders.log.channel and target.splits[0].by == "channel":
+    planned = () if target.has_opened else target.splits  # or its orders show the real ones
+    if planned and not pilot.orders.log.channel and planned[0].by == "channel":
         plain = items.padded(source.items.shares * source.recent_size)
         tilt = float(target.usual @ paid / (plain @ paid))  # the source says how channels differ
-    elif target.splits:
+    elif planned:
         try:
             fit = splits(pilot, target.city, list(target.city.mixes))[1]
             weights = fit.weights if fit else weights

@@ -10,7 +10,6 @@ from forecast.engine.reweighting import Reweighted
 from forecast.model import InputError, Setting
 from forecast.names import did_you_mean, listed, squash
 from forecast.per_order.forecast import OrderForecast
-from forecast.settings import value_of
 from forecast.target.price_response import price_response
 from forecast.target.target import Target
 
@@ -32,7 +31,7 @@ class Basis:
     commissioned: dict[str, float]  # by the setting that applies
 
 
-def basis(target: Target, found: OrderForecast) -> Basis:
+def basis(target: Target, found: OrderForecast, price_change: float) -> Basis:
     plan, order, items = target.city.plan, found.order, target.items
     # A portion costs the same whatever it is sold for, so food goes by the source's prices.
     at_source, uncosted = (
@@ -45,7 +44,7 @@ def basis(target: Target, found: OrderForecast) -> Basis:
         revenue_per_order=found.value,
         items_per_order=order.items_per_order,
         components=found.components if counted else {},
-        price_change=value_of(plan, "price_change"),
+        price_change=price_change,
         counts_orders=counted,
         itemised=target.source.items.itemised,
         size_would_help=not target.size

@@ -269,7 +269,7 @@ def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) ->
             return number, 99  # the rows of these tables are themselves full of header words
         numeric = sum(bool(re.match(r"\W{0,2}\d", cell)) for cell in cells)
         texts = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
-        roles = [roles_of(text) for text in texts]
+        roles = [roles_of(text) for text in texts if not re.search(r"\d{5}", text)]  # not ids
         score = 2 * sum(map(bool, roles)) + 4 * sum(plain(text) in wanted for text in texts)
         score += 2 * any("item" in own for own in roles) + 3 * (
             len(cells) > 0.6 * widest and not numeric

@@ -6,7 +6,7 @@ import numpy as np
 
 from forecast.arrays import Array
 from forecast.engine.calibration import Fit
-from forecast.model import City, InputError, Mix, Note
+from forecast.model import DAY, City, InputError, Mix, Note, as_date
 from forecast.names import key
 from forecast.source.source import Source
 from forecast.target.catalogue import Catalogue, catalogue, refuse_unpriced
@@ -32,6 +32,13 @@ class Target:
     size: float | None  # items per order, if the plan gives it
     currency: str
     notes: tuple[Note, ...]
+
+    @property
+    def has_opened(self) -> bool:
+        """Whether its own sales reach its opening date."""
+        stated, last = self.city.plan.get("opening_date"), self.city.account.last_day
+        dates = [stated.value] if stated else [s.opened for s in self.city.sites if s.opened]
+        return bool(dates and last and last >= as_date(min(dates) * DAY))
 
 
 def describe(source: Source, city: City, pilot: Source | None) -> Target:

@@ -114,6 +114,24 @@ def test_trading_overrules_the_plan_and_a_pilot_does_not():
     assert pilot.outlook.orders_per_day.estimate == 100
 
 
+def test_takings_already_hold_the_menu_and_a_scenario_moves_from_them():
+    own = chain([200], "2026-03-01", "2026-03-21").assign(net_sales=200 * 400)
+    mix = pd.DataFrame({"item": ["Filter Coffee"], "ratio": [0]})
+    scenarios = pd.DataFrame({"setting": ["price_change"], "Dearer": ["21%"]})
+    settings = plan(opening_date="2026-03-01", price_change="10%")
+    city = one("example:kochi", sales=own, mix=mix, plan=settings, scenarios=scenarios)
+    assert city.revenue_per_order.estimate == approx(400, rel=0.002)
+    assert city.scenarios[0].revenue_per_order.estimate == approx(440, rel=0.002)
+
+
+def test_a_rush_that_is_over_is_not_expected_to_fade_further():
+    first = pd.Timestamp("2026-10-09")
+    new = chain([100], first, busy=lambda day: 2 ** np.exp(-(day - first).days / 14))
+    table = pd.concat([chain([80, 100, 130]), new.assign(outlet="New")])
+    days = forecast.forecast_sales(table, outlets="New").days
+    assert days["estimate"].mean() == approx(1000, rel=0.03)
+
+
 def test_the_opening_curve_is_the_chains_own_and_may_climb():
     def opened(n, first, start):
         days = pd.Timestamp(first)

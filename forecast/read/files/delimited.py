@@ -160,7 +160,10 @@ class _Text:
         # One thread parses, since only then does pyarrow number the rows; others digest.
         with ThreadPoolExecutor(2) as pool:
             for batch in self._batches(width, columns, set_aside):
-                pending.append(pool.submit(digest, batch))
+                if done:
+                    pending.append(pool.submit(digest, batch))
+                else:  # a small file is not worth starting a thread for
+                    done.append(digest(batch))
                 if len(pending) > 4:
                     done.append(pending.popleft().result())
                 rows += len(batch)

@@ -41,10 +41,8 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
 
     chunks: dict[int, Chunks] = {}
     origins, rows = [], 0
-    with ThreadPoolExecutor(2) as pool:  # a lone file's progress is shown, so it is read here
-        each = list((pool.map if len(layouts) > 8 else map)(cells, layouts))
     for layout in layouts:
-        loaded = each.pop(0)
+        loaded = cells(layout)
         size = sum(map(len, loaded[wanted[0]]))
         origins.append(
             Origin(layout.sheet.address, rows, layout.sheet.first_row + layout.header + 1)

@@ -1,7 +1,7 @@
 """Give a table's figures the roles that its arithmetic supports, or ask."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -127,6 +127,12 @@ def _sums(table: Table, sample: Sample, known: list[Figure], unknown: list[Figur
             for other in others
             for x in unknown
             if x not in figures
+        )
+        extras = [x.values for x in unknown if x is not figure][:8]  # such as tax and a tip
+        twin |= any(
+            equal(other + x + y, figure.values) and is_steady(x, other)
+            for other in others
+            for x, y in permutations(extras, 2)
         )
         if (
             figure.role
