@@ -7,6 +7,7 @@ from forecast.model import HALF_CENT, Note
 from forecast.names import counted, listed
 from forecast.plan.projection import is_fixed_cost
 from forecast.results import CityForecast
+from forecast.settings import value_of
 from forecast.source.source import Source
 from forecast.target.catalogue import new_item_notes
 from forecast.target.mix import rescaling_notes
@@ -86,7 +87,7 @@ def _plan_notes(forecast: CityForecast) -> list[Note]:
     plan, items, outlook, notes = forecast.target.plan, forecast.items, forecast.outlook, []
     sold = items[items["share"] > 0]
     if (
-        np.abs(sold["price"] - sold["source_price"]) > HALF_CENT
+        np.abs(sold["price"] / value_of(plan, "exchange_rate") - sold["source_price"]) > HALF_CENT
     ).any() and not forecast.volume.trading:
         text = (
             "Prices differ, and demand was assumed not to react. Set elasticity in the plan to "

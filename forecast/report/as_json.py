@@ -49,9 +49,12 @@ def check_json(city: City) -> Json:
         "left_out": account.reasons,
         "orders": whole.orders,
         "items_sold": whole.items_sold,
-        "gross_sales": round(account.gross_sales, 6),
-        "discounts": round(account.discounts, 6) + 0.0,
-        "refunds": round(account.refunds, 6),
+        **{
+            name: round(getattr(account, name), 6) + 0.0
+            if city.log or not whole.net_sales
+            else None
+            for name in ("gross_sales", "discounts", "refunds")
+        },
         "net_sales": whole.net_sales and round(whole.net_sales, 6),
         "currency": city.currency or None,
         "first_day": account.first_day,

@@ -32,6 +32,11 @@ class ItemTotals:
 def from_tables(city: City, for_orders: bool) -> tuple[ItemTotals, float, tuple[Note, ...]]:
     """The totals of a source with no log, its items per order, and what was assumed."""
     if not (mix := _whole_mix(city)) or (city.takings and not for_orders):
+        if city.takings and city.takings.sales is None and for_orders:
+            raise InputError(
+                f"{city.title}'s totals count orders but no money, so revenue is unknown. "
+                "Add a column of net sales to them, or an export of its bills."
+            )
         if city.takings:
             one, value = np.ones(1), np.array([city.takings.revenue_per_order or 1.0])
             today = np.array([at_todays_prices(city.takings).revenue_per_order or 1.0])

@@ -34,6 +34,12 @@ def test_with_nothing_known_it_is_like_the_others_and_one_odd_outlet_does_not_wr
     )
 
 
+def test_orders_are_never_taken_for_money():
+    write("data/a.csv", chain([80], "2026-10-01").drop(columns="net_sales").to_csv(index=False))
+    assert "no money" in pune_refused("a", plan="setting,value\noutlets,1\n")
+    assert as_json("sales a")["measure"] == "orders"
+
+
 def test_the_season_falls_on_the_calendars_months():
     source = chain([100] * 3, busy=lambda day: 1.5 if day.month in (6, 7, 8) else 1)
     months = one(source, plan=plan(opening_date="2027-03-17")).outlook.months

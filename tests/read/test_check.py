@@ -252,3 +252,45 @@ def test_dates_that_excel_swapped_in_part():
 def test_a_menus_quantity_is_not_a_mix():
     write("menu.csv", "item,qty,price\nMomos,6,120\nTea,1,20\n")
     assert not forecast.check("menu.csv").mixes
+
+
+def test_a_question_gives_one_command_that_settles_it():
+    rows = "".join(f"{n},Dish {n % 4},{(n % 4 + 1) * 50},{n % 2 * 10}\n" for n in range(1, 41))
+    write("data/a/log.csv", "a,b,c,d\n" + rows)
+    write("data/pune/plan.csv", "setting,value\noutlets,1\n")
+    command = refused("city --from a --to pune").splitlines()[-1].strip()
+    run(command.removeprefix("forecast "))
+    assert as_json("city --from a --to pune")["source"]["net_sales"] == 5000 - 200
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,outlet,net_sales\n2026-03-14,A,100\n2026-03-14,B,50\n2026-03-15,A,30\n",
+        "Monthly sales\n\nmonth,North,South,Total\nJan 2026,100,50,150\nFeb 2026,20,10,30\n"
+        "Total,120,60,180\n",
+        "bill no,date,bill amount\n1,2026-03-14,100\n2,2026-03-14,80\n",
+        "item,quantity sold,net sales\nTea,10,100\nPie,2,80\nTotal,12,180\n",
+    ],
+)
+def test_each_kind_of_record_gives_its_net_sales(text):
+    write("a.csv", text)
+    assert as_json("check a.csv")["net_sales"] == 180
+
+
+def test_records_of_the_same_sales_are_never_added():
+    write(
+        "data/a/lines.csv", "order_id,date,item,amount\n1,2026-03-14,Tea,100\n2,2026-03-15,Pie,80\n"
+    )
+    write("data/a/daily.csv", "date,net_sales\n2026-03-14,100\n2026-03-15,80\n")
+    assert as_json("check a")["net_sales"] == 180
+    assert as_json("check a --since 2026-03-15")["net_sales"] == 80
+
+
+def test_encoding_time_zone_and_unreadable_rows():
+    rows = "1,2026-03-14T23:00:00Z,Чай,100\n2,2026-03-14T23:10:00Z,Чай,lots\n"
+    write("a.csv", ("order_id,date,item,amount\n" + rows).encode("cp1251"))
+    assert "row 3" in refused("check a.csv --encoding cp1251")
+    result = as_json("check a.csv --encoding cp1251 --time-zone Asia/Kolkata --skip-unreadable")
+    assert (result["net_sales"], result["last_day"]) == (100, "2026-03-15")
+    assert result["tables"][0]["items"] == ["Чай"]

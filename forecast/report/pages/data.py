@@ -53,10 +53,10 @@ def reconciliation(account: Account) -> list[Grid]:
         ["Refunds", -account.refunds],
         ["Net sales", account.net_sales],
     ]
-    return [
-        Grid([("Rows", "text"), ("Count", "count")], rows),
-        Grid([("Money", "text"), ("Amount", "money")], money),
-    ]
+    grids = [Grid([("Rows", "text"), ("Count", "count")], rows)]
+    if any(reading.kind != "totals" for reading in account.logs):
+        grids.append(Grid([("Money in the orders", "text"), ("Amount", "money")], money))
+    return grids
 
 
 def data(run: Forecast) -> Page:

@@ -15,7 +15,6 @@ STEPS = {
     "mix": "what people order",
     "price": "prices",
     "new items": "new items",
-    "exchange rate": "the exchange rate",
     "recent trade": "recent trade",
     "pilot": "what its own customers paid",
     "correction": "the correction learned from your outlets",
@@ -74,7 +73,7 @@ def reasons(run: Forecast, city: CityForecast) -> str:
     parts = [
         f"{STEPS[n]} ({spell(v, 'money change', run.currency)})"
         for n, v in steps
-        if abs(v) >= 0.005
+        if abs(v) >= 0.005 and n != "exchange rate"
     ]
     if not parts:
         return f"Nothing that is known about {city.title} changes what an order is worth."

@@ -22,6 +22,7 @@ from forecast.report.pages.blocks import (
 )
 from forecast.report.pages.spelling import spell
 from forecast.results import CityForecast, Forecast
+from forecast.settings import value_of
 from forecast.textbook.comparison import Comparison
 
 CHARTED_ITEMS = 12
@@ -37,10 +38,10 @@ METHODS = {
 def bridge(run: Forecast, city: CityForecast) -> list[Page]:
     if not city.revenue_per_order:
         return []
-    level = run.source.revenue_per_order
+    level = run.source.revenue_per_order + city.bridge.get("exchange rate", 0)
     rows: list[list[Any]] = [[run.source.name, None, level]]
     for step, change in city.bridge.items():
-        if step != "correction" or run.track_record:
+        if step != "exchange rate" and (step != "correction" or run.track_record):
             level += change
             rows.append([step.capitalize(), change, level])
     rows.append([city.target.title, None, level])
@@ -176,7 +177,11 @@ def items(run: Forecast, city: CityForecast) -> list[Page]:
         "source_revenue": (f"{source} revenue per order", "money"),
         "revenue": (f"{target} revenue per order", "money"),
     }
-    table, rest = city.items.head(MOST_ITEMS), city.items.iloc[MOST_ITEMS:]
+    rate = value_of(city.target.plan, "exchange_rate")
+    whole = city.items.assign(
+        **{n: city.items[n] * rate for n in ("source_price", "source_revenue")}
+    )
+    table, rest = whole.head(MOST_ITEMS), whole.iloc[MOST_ITEMS:]
     rows = rows_of(table, *shown)
     if len(rest):
         sums = [

@@ -10,6 +10,7 @@ from forecast.report.pages.blocks import Blocks, Cell, Grid, Page, Text
 from forecast.report.pages.city.plan import month_labels
 from forecast.report.pages.formulas import Term, formula, total, when
 from forecast.results import CityForecast, Forecast
+from forecast.settings import value_of
 
 MOST_ITEMS = 100
 GUIDE = (
@@ -106,7 +107,7 @@ def _items(run: Forecast, city: CityForecast, size: Term) -> tuple[Grid, Term, T
     )
     price, given = items["price"].fillna(0).to_numpy(), city.target.plan.get("food_cost")
     at_source = paid * (
-        items["source_price"] * city.outlook.inputs.get("exchange_rate", 1) / items["price"]
+        items["source_price"] * value_of(city.target.plan, "exchange_rate") / items["price"]
     ).replace(np.inf, 1).fillna(1)
     cost = items["cost"].fillna(at_source * (given.value if given else 0)).to_numpy()
     cost = cost if cost @ share else paid
