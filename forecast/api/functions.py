@@ -85,8 +85,8 @@ def forecast_city(
 
     prepared = prepare(origin)
     forecaster = Forecaster(prepared, samples, seed)
-    forecasts = tuple(
-        forecaster.forecast(replace(c, plan=c.plan | plan)) for c in _with_distinct_names(cities)
+    forecasts = forecaster.forecast_each(
+        [replace(c, plan=c.plan | plan) for c in _with_distinct_names(cities)]
     )
     first, *others = [city for city in forecasts if city.currency] or forecasts
     if other := next((c for c in others if not same_currency(c.currency, first.currency)), None):

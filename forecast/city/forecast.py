@@ -1,5 +1,7 @@
 """One target's whole forecast: an order, the volume, and the plan, under each of its scenarios."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,7 +10,8 @@ import numpy as np
 from forecast import progress
 from forecast.city.notes import cautions
 from forecast.model import City, Setting
-from forecast.opening.volume import Peers, volume_of
+from forecast.opening.peers import Peers
+from forecast.opening.volume import volume_of
 from forecast.per_order.bridge import split_table
 from forecast.per_order.forecast import OrderForecast, forecast_order
 from forecast.per_order.held_out import HeldOut, track_record
@@ -52,7 +55,15 @@ class Forecaster:
             self._peers[country] = Peers(Chain.of(self.source, country, where))
         return self._peers[country]
 
-    def forecast(self, city: City) -> CityForecast:
+    def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
+        """The first works out what all share, so that the rest can go side by side."""
+        with ThreadPoolExecutor(2) as pool:
+            # These get a head start. Any error in them is met again below.
+            pool.submit(lambda: self.source.orders and self.source.orders.baskets.patterns)
+            pool.submit(lambda: self.peers(cities[0]).sizes)
+            return self._forecast(cities[0]), *pool.map(self._forecast, cities[1:])
+
+    def _forecast(self, city: City) -> CityForecast:
         progress.doing(f"Forecasting {city.title}")
         counted = (city.log and not city.log.summed) or (
             city.takings and city.takings.revenue_per_order

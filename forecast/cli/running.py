@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 def working() -> Iterator[None]:
     """Show progress, and turn input that must be fixed into a message and exit status 2."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # pyarrow's own holds on to memory
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow ours
     gc.disable()  # imports and workbooks make many objects, and little garbage
     from forecast import progress
     from forecast.names import printable

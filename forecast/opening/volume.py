@@ -1,7 +1,6 @@
 """A target's volume: how many will come once it has settled, and in which months."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +8,12 @@ from forecast.arrays import Array, ratio
 from forecast.engine.variances import Z90
 from forecast.model import City, InputError, Note, Setting, Takings, first_of_month
 from forecast.names import counted, listed
+from forecast.opening.peers import Peers
 from forecast.opening.schedule import Schedule, calendar_of, schedule
-from forecast.opening.size import ANY_CHAIN, Size, Sizes, mature
+from forecast.opening.size import ANY_CHAIN, Size, mature
 from forecast.opening.trading import Trading, trading
 from forecast.settings import value_of
-from forecast.volume.chain import Chain
-from forecast.volume.model import Model
-from forecast.volume.openings import GENERAL, USUALLY, Belief, curve, likeliest_fade
+from forecast.volume.openings import GENERAL, Belief, curve, likeliest_fade
 from forecast.volume.periods import MONTH
 from forecast.volume.replay import UNKNOWN_SEASON
 
@@ -61,49 +59,6 @@ class Volume:
     trading: Trading | None = None
     before: "Volume | None" = None  # what was expected without the trading
     notes: tuple[Note, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Peers:
-    """What the source's outlets say of any new one."""
-
-    chain: Chain
-
-    @cached_property
-    def measure(self) -> str:
-        return "orders" if self.chain.takings and self.chain.takings.orders is not None else "sales"
-
-    @cached_property
-    def model(self) -> Model | None:
-        return self.chain.model(self.measure)
-
-    @cached_property
-    def sizes(self) -> Sizes | None:
-        sites = self.chain.source.city.sites
-        if self.model:
-            return Sizes.of(self.model, sites)
-        if not (past := self.chain.history(self.measure)) or not past.known.any():
-            return None
-        rates = ratio((np.exp(past.logs) * past.known).sum(axis=0), past.known.sum(axis=0))
-        return Sizes(
-            [n for n, rate in zip(past.outlets, rates, strict=True) if rate],
-            np.log(rates[rates > 0]),
-            sites,
-        )
-
-    @property
-    def against(self) -> Array:
-        return self.model.openings.against if self.model else USUALLY
-
-    @cached_property
-    def order_value(self) -> float:
-        """What turns the chain's measure into orders."""
-        source = self.chain.source
-        return (
-            1.0
-            if self.measure == "orders"
-            else float(source.recent_size * source.items.shares @ source.items.paid)
-        )
 
 
 def volume_of(peers: Peers, target: City, own: Takings | None, value: float) -> Volume:

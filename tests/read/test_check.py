@@ -256,7 +256,7 @@ def test_a_menus_quantity_is_not_a_mix():
 
 def test_a_question_gives_one_command_that_settles_it():
     rows = "".join(f"{n},Dish {n % 4},{(n % 4 + 1) * 50},{n % 2 * 10}\n" for n in range(1, 41))
-    write("data/a/log.csv", "a,b,c,d\n" + rows)
+    write("data/a/log.csv", "k1,k2,k3,k4\n" + rows)
     write("data/pune/plan.csv", "setting,value\noutlets,1\n")
     command = refused("city --from a --to pune").splitlines()[-1].strip()
     run(command.removeprefix("forecast "))
@@ -288,7 +288,7 @@ def test_records_of_the_same_sales_are_never_added():
 
 
 def test_encoding_time_zone_and_unreadable_rows():
-    rows = "1,2026-03-14T23:00:00Z,Чай,100\n2,2026-03-14T23:10:00Z,Чай,lots\n"
+    rows = "".join(f"{n},2026-03-14T23:00:00Z,Чай,{v}\n" for n, v in enumerate([60, "lots", 40], 1))
     write("a.csv", ("order_id,date,item,amount\n" + rows).encode("cp1251"))
     assert "row 3" in refused("check a.csv --encoding cp1251")
     result = as_json("check a.csv --encoding cp1251 --time-zone Asia/Kolkata --skip-unreadable")

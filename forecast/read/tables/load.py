@@ -41,8 +41,10 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
 
     chunks: dict[int, Chunks] = {}
     origins, rows = [], 0
+    with ThreadPoolExecutor(2) as pool:  # a few large files show their progress, which needs order
+        each = list((pool.map if len(layouts) > 8 else map)(cells, layouts))
     for layout in layouts:
-        loaded = cells(layout)
+        loaded = each.pop(0)
         size = sum(map(len, loaded[wanted[0]]))
         origins.append(
             Origin(layout.sheet.address, rows, layout.sheet.first_row + layout.header + 1)
