@@ -1,7 +1,7 @@
 """The figures of docs/accuracy.md.
 
 python benchmarks/accuracy.py simulated       known truths
-python benchmarks/accuracy.py pairs LOG       each outlet of a real chain from each other one
+python benchmarks/accuracy.py pairs LOG       one outlet of a real chain from one other
 python benchmarks/accuracy.py engine LOG      the backtest's sums against the full engine
 python benchmarks/accuracy.py enough LOG      from how many outlets a correction helps
 """
@@ -26,23 +26,27 @@ import simulated as cities
 def simulated():
     for world in (cities.singles, cities.ratios, cities.baskets, cities.sized_baskets, cities.days):
         print(
-            f"{world.__name__}: ±1.96 standard errors held {cities.error_coverage(world, 2000):.1%}"
+            f"{world.__name__}: ±1.96 standard errors held {cities.error_coverage(world, 500):.1%}"
         )
     print(
         "90% ranges held {:.1%} (per order) and {:.1%} (monthly)".format(
-            *cities.range_coverage(2000)
+            *cities.range_coverage(500)
         )
     )
-    print("and {:.1%} (a first year) and {:.1%} (cash)".format(*cities.case_coverage(400)))
+    print("and {:.1%} (a first year) and {:.1%} (cash)".format(*cities.case_coverage(200)))
     for differ in (1, 0):
-        for outlets, chains in ((3, 300), (5, 200), (8, 100), (20, 50), (100, 10)):
+        for outlets, chains in ((3, 100), (5, 60), (8, 40), (20, 20), (100, 4)):
             scores = cities.chain_scores(outlets, chains, differ, seed=1)[
                 ["mean_absolute_error", "range_held"]
             ]
             print(
                 f"\n{chains} chains of {outlets} outlets that {'differ' if differ else 'are alike'}"
             )
-            print(scores.drop("menu").T.round(3).to_string())
+            print(
+                scores.loc[["copy", "mix_corrected", "mix_and_size_corrected"]]
+                .T.round(3)
+                .to_string()
+            )
 
 
 def as_target(log, sized):
@@ -66,7 +70,7 @@ def pairs(path):
     outlets = [only_outlet(chain, name) for name in chain.log.outlet.names]
     for sized in (True, False):
         rows = []
-        for source, target in permutations(outlets, 2):
+        for source, target in list(permutations(outlets, 2))[::5]:
             truth = target.log.net_sales / target.log.orders
             got = forecast_outlet(source, target.log, sized).revenue_per_order
             copied = source.log.net_sales / source.log.orders
@@ -102,9 +106,9 @@ def enough(path):
     """Random parts of the chain, with the correction allowed however few the outlets."""
     chain, rng = forecast.check(path), np.random.default_rng(0)
     outlet, held_out.TO_CORRECT = chain.log.outlet, 2
-    for count in (3, 4, 5, 7, 9, 13, 20):
+    for count in (3, 5, 9, 20):
         parts = (
-            np.isin(outlet.codes, rng.choice(len(outlet.names), count, False)) for _ in range(200)
+            np.isin(outlet.codes, rng.choice(len(outlet.names), count, False)) for _ in range(40)
         )
         scores = pd.DataFrame(
             forecast.backtest(replace(chain, log=chain.log.take(part))).methods[
@@ -112,7 +116,7 @@ def enough(path):
             ]
             for part in parts
         )
-        print(f"{count} outlets:", scores.drop(columns="menu").mean().round(3).to_dict())
+        print(f"{count} outlets:", scores[["mix", "mix_corrected"]].mean().round(3).to_dict())
 
 
 if __name__ == "__main__":

@@ -158,6 +158,16 @@ def test_saved_values_are_what_libreoffice_calculates(resave, cities):
         assert saved[cell.coordinate].value == value
 
 
+def test_a_loss_keeps_its_sign_when_shown(resave):
+    run("city --from kochi --to chennai --out r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    row_of(book["What-if"], "Orders per day")[1].value = 0.0001
+    book.move_sheet("What-if", -book.sheetnames.index("What-if"))
+    book.save("r.xlsx")
+    (page,) = resave("r.xlsx", to="html")
+    assert "-₹659,999" in page.read_text("utf-8")
+
+
 def test_charts_carry_their_data():
     book = openpyxl.load_workbook(as_json("city --from kochi --to chennai")["report"])
     for chart in (chart for sheet in book for chart in sheet._charts):

@@ -73,7 +73,8 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
     ):
         axis.title, axis.delete, axis.tickLblPos = _title(title, 900), False, "low"
         largest = max(v for plot in plots for v in (0, *plot.values) if v is not None and v == v)
-        digits = lakh_digits(largest, kind, currency, True) if "change" not in kind else 0
+        # From twenty lakh, every tick is a whole number of lakhs.
+        digits = min(lakh_digits(largest, kind, currency), 7) * bool(largest >= 2e6)
         axis.number_format = number_format(kind or "text", currency, digits)
         axis.numFmt.sourceLinked = False
     chart.x_axis.majorGridlines = None

@@ -5,11 +5,13 @@ import re
 from forecast.report.pages.spelling import KINDS, LAKH, in_lakhs, lakhs, symbol
 
 OTHERS = {"text": "General", "month": "mmm yyyy", "day": "ddd d mmm yyyy"}
-ANY_SIZE = -1  # of a number that may change
 
 
 def number_format(kind: str, currency: str, digits: int = 0) -> str:
-    """Excel groups in threes, so lakhs and crores need the count of the number's digits."""
+    """Excel groups in threes, so lakhs and crores need the count of the number's digits.
+
+    A negative count is of a number that may change, and is grouped in threes if it shrinks.
+    """
     if kind in OTHERS:
         return OTHERS[kind]
     decimals, marks = KINDS[kind]
@@ -24,13 +26,9 @@ def number_format(kind: str, currency: str, digits: int = 0) -> str:
         )
         return f"{before}{spaced[:-1]}0{after}"
 
-    if digits == ANY_SIZE:
-        return f"[>={100 * LAKH - 0.5}]{body(9)};[>={LAKH - 0.5}]{body(7)};{body(0)}"
-    return (
-        f"+{body(digits)};-{body(digits)};{body(0)}"
-        if "+" in marks
-        else f"{body(digits)};-{body(digits)}"
-    )
+    if digits < 0:
+        return f"[>={10 ** (-digits - 1 - -digits % 2)}]{body(-digits)};[<0]-{body(0)};{body(0)}"
+    return f"{'+' * ('+' in marks)}{body(digits)};-{body(digits)};{body(0)}"
 
 
 def lakh_digits(value: object, kind: str, currency: str, may_change: bool = False) -> int:
@@ -39,4 +37,4 @@ def lakh_digits(value: object, kind: str, currency: str, may_change: bool = Fals
         return 0
     if not kind.startswith(("sum", "money")) or not in_lakhs(currency):
         return 0
-    return ANY_SIZE if may_change else len(f"{abs(value):.{KINDS[kind][0]}f}".partition(".")[0])
+    return len(f"{abs(value):.{KINDS[kind][0]}f}".partition(".")[0]) * (-1 if may_change else 1)

@@ -79,7 +79,7 @@ class Book:
         else:
             wrapped, is_text = role == "header", kind == "text"
             style.alignment = Alignment("left" if is_text else "right", "center", 0, wrapped)
-            style.alignment.indent = 1
+            style.alignment.indent = int(is_text)
             style.border = Border(bottom=Side("thin", color="D9D9D9"))
             style.number_format = number_format(kind, self.currency, digits)
         if role == "header":
