@@ -294,3 +294,14 @@ def test_encoding_time_zone_and_unreadable_rows():
     result = as_json("check a.csv --encoding cp1251 --time-zone Asia/Kolkata --skip-unreadable")
     assert (result["net_sales"], result["last_day"]) == (100, "2026-03-15")
     assert result["tables"][0]["items"] == ["Чай"]
+
+
+@pytest.mark.parametrize(
+    ("zone", "options"), [("Asia/Kolkata", ""), ("UTC", "--time-zone Asia/Kolkata")]
+)
+def test_times_stored_with_a_zone_are_local(zone, options):
+    times = pd.to_datetime(["2026-03-14 23:00"], utc=True).tz_convert(zone)
+    pd.DataFrame({"order_id": [1], "date": times, "item": "Tea", "amount": 5}).to_parquet(
+        "a.parquet"
+    )
+    assert as_json(f"check a.parquet {options}")["last_day"] == "2026-03-15"

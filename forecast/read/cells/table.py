@@ -131,6 +131,9 @@ def _as_text(values: pa.Array) -> pa.Array:
             [v.hex() if isinstance(v, bytes) else v and str(v) for v in values.to_pylist()],
             pa.string(),
         )
+    if zone := getattr(values.type, "tz", None):  # on Windows, pandas knows zones and pyarrow not
+        local = pa.array(values.to_pandas().dt.tz_localize(None)).cast(pa.string())
+        return pc.binary_join_element_wise(local, "Z" * (zone in ("UTC", "Etc/UTC", "+00:00")), "")
     text = values.cast(pa.string())
     if not pa.types.is_floating(values.type):
         return text
