@@ -411,6 +411,13 @@ class City(Tabulated):
     def title(self) -> str:
         return self.name[:1].upper() + self.name[1:]
 
+    @property
+    def opens(self) -> int | None:
+        """The first day of trading, if its plan or its sites say."""
+        if stated := self.plan.get("opening_date"):
+            return int(stated.value)
+        return min((site.opened for site in self.sites if site.opened is not None), default=None)
+
     def summary(self) -> pd.DataFrame:
         """The tables that were read."""
         rows = [(r.addresses[0], r.kind, r.rows_read, r.rows_used) for r in self.account.readings]

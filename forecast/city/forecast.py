@@ -9,7 +9,7 @@ import numpy as np
 
 from forecast import progress
 from forecast.city.notes import cautions
-from forecast.model import City, Setting
+from forecast.model import City, Setting, Takings
 from forecast.opening.peers import Peers
 from forecast.opening.volume import volume_of
 from forecast.per_order.bridge import split_table
@@ -73,6 +73,7 @@ class Forecaster:
             if counted and self.source.counts_orders
             else None
         )
+        takings = joined(city.takings, by_day(city.log) if city.log else None)
         orders: dict[object, tuple[Target, OrderForecast]] = {}
 
         def under(name: str, settings: dict[str, Setting]) -> CityForecast:
@@ -92,20 +93,28 @@ class Forecaster:
                 orders[bearing] = target, forecast_order(target, self.record)
             target, found = orders[bearing]
             return self._case(
-                replace(target, city=case), found, name, value_of(priced.plan, "price_change")
+                replace(target, city=case),
+                found,
+                takings,
+                name,
+                value_of(priced.plan, "price_change"),
             )
 
         plain = under("", {})
         return replace(plain, scenarios=tuple(map(under, city.scenarios, city.scenarios.values())))
 
     def _case(
-        self, target: Target, found: OrderForecast, scenario: str, price_change: float
+        self,
+        target: Target,
+        found: OrderForecast,
+        takings: Takings | None,
+        scenario: str,
+        price_change: float,
     ) -> CityForecast:
         """`price_change` is the one that `found` was worked out with."""
         dearer = (1 + value_of(target.city.plan, "price_change")) / (1 + price_change)
         city, order, known, record = target.city, found.order, found.evidence.knowledge, self.record
-        own = joined(city.takings, by_day(city.log) if city.log else None)
-        volume = volume_of(self.peers(city), city, own, found.value)
+        volume = volume_of(self.peers(city), city, takings, found.value)
         weights, itemised = order.reweighted.weights, self.source.items.itemised
         forecast = CityForecast(
             target=city,

@@ -57,7 +57,7 @@ def asking(call: Callable[..., Result], cities: Sequence[str], options: dict[str
     except Question as question:
         problem, answers, unsure = question.problem, question.answers, question.unsure
         cities = cities or [question.city]
-    if sys.stdin.isatty() and sys.stderr.isatty():
+    if can_ask := sys.stdin.isatty() and sys.stderr.isatty():
         click.echo(
             f"{printable(problem)}\nAmount is net sales, and ignore leaves a column out.", err=True
         )
@@ -74,7 +74,7 @@ def asking(call: Callable[..., Result], cities: Sequence[str], options: dict[str
     words = [word for pair in columns.items() for word in ("--column", "=".join(pair))]
     words += ["--data", options["data"]] * (options["data"] != "data")
     command = command_line("check", *cities, *words, "--save")
-    if sys.stdin.isatty() and sys.stderr.isatty():
+    if can_ask:
         click.echo(f"To keep these answers, run:\n  {printable(command)}\n", err=True)
         return call(**options | {"columns": columns})
     raise forecast.InputError(

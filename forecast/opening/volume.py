@@ -31,7 +31,6 @@ class Cohort:
     first: int  # month
     part: Array  # of the month that it has opened for
     days: Array  # trading days still to come, each weighed by the season
-    all_days: Array  # with those that have passed
     fading: Array  # the share of an opening's lift that is left
 
 
@@ -63,27 +62,23 @@ class Volume:
 
 def volume_of(peers: Peers, target: City, own: Takings | None, value: float) -> Volume:
     """`own` has the target's sales, and `value` is what its orders are expected to bring."""
-    plan, model = target.plan, peers.model
-    stated = plan.get("opening_date")
-    dates = [site.opened for site in target.sites if site.opened is not None]
+    plan, model, dated = target.plan, peers.model, target.opens is not None
     last = peers.chain.takings.ends[-1] - 1 if peers.chain.takings else None
     default = None if last is None or peers.chain.date_question else int(first_of_month(last, 1))
-    opens = int(stated.value) if stated else min(dates) if dates else default
+    opens = target.opens if dated else default
     months = max(
         int(value_of(plan, "months")),
         LEAST_MONTHS,
         int(plan["ramp_up_months"].high) + 12 if "ramp_up_months" in plan else 0,
     )
-    if own and opens is not None and (stated or dates):
+    if own and opens is not None and dated:
         months = max(months, int((own.ends[-1] - opens) / MONTH) + 2)
     edges = first_of_month(opens or 0, np.arange(months + 1))
     days = schedule(model, calendar_of(peers.chain, target), opens or 0, int(edges[-1]))
     sizes = _sizes(peers, target)
     per_day, origin, among = _orders_per_day(peers, target, sizes, days)
 
-    lift = model.openings.own if model else Belief(0, 0)
-    if "ramp_up_months" in plan:
-        lift = Belief(0, 0)
+    lift = model.openings.own if model and "ramp_up_months" not in plan else Belief(0, 0)
     noise = (
         float(np.median(model.monthly_noise[mature(model)]))
         if model
@@ -108,9 +103,9 @@ def volume_of(peers: Peers, target: City, own: Takings | None, value: float) -> 
         among=among,
         openings=model.openings.count if model else 0,
         schedule=days,
-        notes=_notes(peers, target, sizes, origin, own, bool(stated or dates), opens),
+        notes=_notes(peers, target, sizes, origin, own, dated, opens),
     )
-    if not own or own.period == "none" or not (stated or dates):
+    if not own or own.period == "none" or not dated:
         return volume
     return _updated(volume, peers, target, own, value, edges, noise or ANY_MONTH)
 
@@ -246,9 +241,9 @@ def _cohorts(
     for date in np.unique(dates):
         since, own = day >= date, dates == date
         ahead = since & (day >= days.first + passed)
-        opened, weighed, to_come, fading = (
+        opened, to_come, fading = (
             np.bincount(month, v, len(lengths))
-            for v in (since, worth * since, worth * ahead, curve(day - date + 0.5, fade) * ahead)
+            for v in (since, worth * ahead, curve(day - date + 0.5, fade) * ahead)
         )
         first = min(int(np.searchsorted(edges, date, "right")) - 1, len(lengths) - 1)
         fading = ratio(fading, np.bincount(month, ahead, len(lengths)))
@@ -259,7 +254,6 @@ def _cohorts(
                 first,
                 opened / lengths,
                 to_come,
-                weighed,
                 fading,
             )
         )

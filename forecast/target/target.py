@@ -36,9 +36,8 @@ class Target:
     @property
     def has_opened(self) -> bool:
         """Whether its own sales reach its opening date."""
-        stated, last = self.city.plan.get("opening_date"), self.city.account.last_day
-        dates = [stated.value] if stated else [s.opened for s in self.city.sites if s.opened]
-        return bool(dates and last and last >= as_date(min(dates) * DAY))
+        opens, last = self.city.opens, self.city.account.last_day
+        return opens is not None and last is not None and last >= as_date(opens * DAY)
 
 
 def describe(source: Source, city: City, pilot: Source | None) -> Target:
