@@ -14,6 +14,7 @@ from forecast.arrays import Array, compact, ratio
 
 REPORT_MARK = "forecast-report"  # in the properties of every report, so that none is read back
 LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
+CLOSED = "closed"  # the name of an event that is a closure
 CENT = 0.011  # sums of money this close are equal, but for rounding
 HALF_CENT = 0.0051  # and so are prices
 DAY = 86_400
@@ -351,6 +352,7 @@ class Account:
     gross_sales: float = 0.0
     discounts: float = 0.0
     refunds: float = 0.0
+    net_sales: float = 0.0
 
     @property
     def logs(self) -> list[Reading]:
@@ -369,8 +371,9 @@ class Account:
         return {str(reason): int(n) for reason, n in self.left_out["reason"].value_counts().items()}
 
     @property
-    def net_sales(self) -> float:
-        return self.gross_sales - self.discounts - self.refunds
+    def unexplained(self) -> float:
+        """What the ledger leaves over."""
+        return self.gross_sales - self.discounts - self.refunds - self.net_sales
 
     @property
     def first_day(self) -> date | None:

@@ -130,6 +130,8 @@ def checked(name: str, setting: Setting) -> Setting:
         raise InputError(f"{setting.where}: {name} takes no range. Try other values as scenarios.")
     if not setting.low <= setting.value <= setting.high and setting.value == setting.value:
         raise InputError(f"{setting.where}: {name} needs low ≤ value ≤ high. Correct one of them.")
+    if name in ("outlets", "months", "loan_months", "grace_months") and setting.value % 1:
+        raise InputError(f"{setting.where}: {name} must be a whole number.")
     if not limits.least <= setting.low <= setting.high <= min(limits.most, 1e15):
         span = f"between {limits.least:g} and {limits.most:,.0f}"
         span = (

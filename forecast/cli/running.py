@@ -54,33 +54,29 @@ def asking(call: Callable[..., Result], cities: Sequence[str], options: dict[str
 
     try:
         return call(**options)
-    except Question as question:
-        problem, answers, unsure = question.problem, question.answers, question.unsure
-        cities = cities or [question.city]
-    if can_ask := sys.stdin.isatty() and sys.stderr.isatty():
-        click.echo(
-            f"{printable(problem)}\nAmount is net sales, and ignore leaves a column out.", err=True
-        )
-        answers = [
-            (
-                click.prompt(f'What is "{printable(header)}"?', role, err=True)
-                if header in unsure
-                else role,
-                header,
-            )
-            for role, header in answers
-        ]
-    columns = dict(Overrides.of([*options["columns"].items(), *answers]).pairs())
-    words = [word for pair in columns.items() for word in ("--column", "=".join(pair))]
-    words += ["--data", options["data"]] * (options["data"] != "data")
-    command = command_line("check", *cities, *words, "--save")
-    if can_ask:
-        click.echo(f"To keep these answers, run:\n  {printable(command)}\n", err=True)
-        return call(**options | {"columns": columns})
-    raise forecast.InputError(
-        f"{problem}\nCheck this reading against the file, change any role that is wrong (amount is "
-        f'net sales, and "ignore" leaves a column out), and run it:\n  {command}'
+    except Question as error:
+        question = error
+
+    def settled(answers: Sequence[tuple[str, str]]) -> dict[str, str]:
+        return dict(Overrides.of(answers).over(Overrides.of(options["columns"].items())).pairs())
+
+    def command(answers: Sequence[tuple[str, str]]) -> str:
+        words = [word for pair in settled(answers).items() for word in ("--column", "=".join(pair))]
+        if options["data"] != "data":
+            words += ["--data", options["data"]]
+        return command_line("check", *(cities or [question.city]), *words, "--save")
+
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise forecast.InputError(question.worded(command))
+    click.echo(printable(question.problem), err=True)
+    for number, option in enumerate(question.options, 1):
+        click.echo(printable(f"  {number}. {option.meaning}"), err=True)
+    number = click.prompt(
+        "Which is right?", 1, type=click.IntRange(1, len(question.options)), err=True
     )
+    answers = question.options[number - 1].answers
+    click.echo(f"To keep this answer, run:\n  {printable(command(answers))}\n", err=True)
+    return asking(call, cities, options | {"columns": settled(answers)})
 
 
 def check_out(out: str | None, no_report: bool) -> None:

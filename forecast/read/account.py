@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast.model import DAY, LEFT_OUT, Account, InputError, Reading, as_date
+from forecast.arrays import Array
+from forecast.model import DAY, LEFT_OUT, Account, InputError, Note, Reading, as_date
 from forecast.names import same_currency
 from forecast.read.cells.currencies import currency_of
 from forecast.read.cells.numbers import any_numbers, currencies
 from forecast.read.cells.table import Format, Table
 from forecast.read.orders.lines import Sales
-from forecast.read.records.totals import Totals
-from forecast.read.roles import DISCOUNTS, FIGURES, MEASURES, MONEY
+from forecast.read.recipes.apply import Money
+from forecast.read.records.totals import AGREE, Totals
+from forecast.read.roles import DEDUCTIONS, DISCOUNTS, FIGURES, MEASURES, MONEY
 from forecast.read.tables.clutter import REMARK
 from forecast.read.tables.layout import Layout
 
@@ -33,7 +35,7 @@ ROLES_SHOWN = {
     },
     "plan": {"setting", "value", "low", "high", "city"},
     "aliases": {"alias", "item"},
-    "totals": {"timestamp", "outlet", "count", *MONEY, "discount", "tax"},
+    "totals": {"timestamp", "outlet", "until", "count", *MONEY, *DEDUCTIONS},
     "sites": {"outlet", "opened"},
     "events": {"timestamp", "until", "name", "outlet"},
     "scenarios": {"setting"},
@@ -67,6 +69,7 @@ class Read:
     table: Table
     sales: Sales | None = None
     totals: Totals | None = None
+    money: Money | None = None  # of an item summary
 
 
 def account(reads: Sequence[Read]) -> Account:
@@ -75,7 +78,7 @@ def account(reads: Sequence[Read]) -> Account:
     return Account(
         tuple(map(_reading, reads)),
         pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=LEFT_OUT),
-        *_money([read.sales for read in reads if read.sales]),
+        *_ledger(reads),
     )
 
 
@@ -86,7 +89,8 @@ def _reading(read: Read) -> Reading:
     used[table.rows] = True  # a packed order's row is one row, however many lines it gave
     shown = ROLES_SHOWN.get(read.kind) or headers.keys() - NOT_IN_LOGS
     seconds = read.sales.seconds if read.sales and len(table) else None
-    seconds = read.totals.day * DAY if read.totals and len(table) else seconds
+    if read.totals and len(table):
+        seconds = np.append(read.totals.first, read.totals.last) * DAY
     sheet, header = read.layout.sheet, table.origins[0].first_row - 1
     formats = [f"header on row {header}" if read.layout.header >= 0 else "no header"]
     formats += [f"encoding {sheet.encoding}"] * bool(sheet.encoding)
@@ -149,17 +153,37 @@ def one_currency(reads: Sequence[Read]) -> str:
     return next(iter(seen), "") or next(filter(None, shown), "")
 
 
-def _money(tables: Sequence[Sales]) -> tuple[float, float, float]:
-    """Gross sales, discounts and refunds."""
-    gross = discounts = refunds = 0.0
-    for sales in tables:
-        back = 0.0 if sales.given_back is None else float(sales.given_back.sum())
-        negative = sales.net < 0
-        listed = float(sales.gross.sum() - sales.gross[negative].sum())
-        returned = back - float(sales.net[negative].sum())
-        gross, refunds = gross + listed, refunds + returned
-        discounts += listed - returned - float(sales.net.sum())
-    return gross, discounts, refunds
+def ledger(money: Sales | Money) -> Array:
+    """Gross sales, discounts, refunds and net sales, each summed from its own columns."""
+    back = money.net < 0
+    sums = [
+        0.0 if values is None else float(values.sum() - values[back].sum())
+        for values in (money.gross, money.discounts, money.refunds)
+    ]
+    return np.array([sums[0], sums[1], sums[2] - money.net[back].sum(), money.net.sum()])
+
+
+def _ledger(reads: Sequence[Read]) -> list[float]:
+    """Of the orders; or else of the totals, or of the item summaries."""
+    own = [ledger(read.sales) for read in reads if read.sales]
+    own = own or [ledger(read.totals.money) for read in reads if read.totals and read.totals.money]
+    own = own or [ledger(read.money) for read in reads if read.money]
+    return list(np.sum(own, axis=0).tolist()) if own else []
+
+
+def unexplained(reads: Sequence[Read]) -> list[Note]:
+    notes = []
+    for read in reads:
+        if money := read.sales or read.money or (read.totals and read.totals.money):
+            gross, discounts, refunds, net = ledger(money)
+            if abs(gross - discounts - refunds - net) > AGREE * abs(net):
+                text = (
+                    f"{read.table.address}: its gross sales less discounts and refunds are "
+                    f"{gross - discounts - refunds:,.2f}, but its net sales are {net:,.2f}. The "
+                    "net sales are used. Compare them with the till's own report."
+                )
+                notes.append(Note(text, warning=True))
+    return notes
 
 
 def _left_out_rows(table: Table) -> pd.DataFrame:

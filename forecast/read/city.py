@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from forecast.model import City, Note
 from forecast.names import key
-from forecast.read.account import account, one_currency
+from forecast.read.account import account, one_currency, unexplained
 from forecast.read.files.formats import frame_sheet, sheets_of
 from forecast.read.files.sheet import Sheet
 from forecast.read.locate import Location
@@ -21,6 +21,7 @@ from forecast.read.tables.clutter import without_clutter
 from forecast.read.tables.kinds import settings_kind
 from forecast.read.tables.layout import Layout, lay_out, words
 from forecast.read.tables.load import load
+from forecast.read.tables.shapes import measures_across
 
 
 def speaks_of(file: Path, city: str) -> bool:
@@ -51,7 +52,7 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     sheets = opened(at.files, notes) + [
         frame_sheet(frame, name) for name, frame in at.frames.items()
     ]
-    shared = opened(at.shared, None)
+    sheets, shared = list(map(measures_across, sheets)), opened(at.shared, None)
     settled = overrides.over(_saved([*shared, *sheets]))
     layouts = _visible([lay_out(sheet, settled, at.name) for sheet in (*sheets, *shared)], notes)
     reader = Reader(at.name, settled, dict(aliases), shared, notes)
@@ -62,7 +63,13 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     takings, periods = join_totals(totals)
     if len({sales.seconds is None for sales in sold}) > 1:
         notes.append(Note("Some of the logs have no dates, so no dates were used.", warning=True))
-    notes += [*compared, *periods, *(note for read in reads for note in read.table.notes)]
+    takings = takings and as_grid(takings)
+    notes += [
+        *compared,
+        *periods,
+        *unexplained(reads),
+        *(note for read in reads for note in read.table.notes),
+    ]
     log, sites = join_sales(sold) if sold else None, reader.sites
     if settled.days:  # an outlet may have no sales between them
         named = (
@@ -136,3 +143,34 @@ def _visible(layouts: Sequence[Layout], notes: list[Note]) -> list[Layout]:
         if own not in kept
     ]
     return kept
+
+
+def as_grid(takings):  # type: ignore[no-untyped-def]
+    """For the model of time that still takes one kind of period."""
+    import numpy as np
+
+    from forecast.model import Takings, first_of_month
+
+    usual = np.median(takings.lengths)
+    period = "day" if usual < 5 else "week" if usual < 14 else "month"
+    days = np.arange(takings.start, takings.end)
+    starts = (
+        np.unique(first_of_month(days))
+        if period == "month"
+        else days[:: 7 if period == "week" else 1]
+    )
+
+    def placed(values):  # type: ignore[no-untyped-def]
+        if values is None:
+            return None
+        daily, at = (
+            takings.by_day(values, takings.start, takings.end),
+            np.maximum(starts - days[0], 0),
+        )
+        return np.where(
+            np.logical_and.reduceat(np.isnan(daily), at),
+            np.nan,
+            np.add.reduceat(np.nan_to_num(daily), at),
+        )
+
+    return Takings(period, starts, takings.outlets, placed(takings.sales), placed(takings.orders))

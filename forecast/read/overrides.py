@@ -1,17 +1,23 @@
 """What the user says about their files, where the files cannot say it themselves."""
 
 import codecs
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 from zoneinfo import available_timezones
 
 from forecast.model import InputError
 from forecast.names import did_you_mean, squash
-from forecast.read.roles import ROLES
+from forecast.read.roles import DEDUCTIONS, MONEY, ROLES
 
-CHOICES = {"dates": ("day-first", "month-first"), "decimal": ("point", "comma")}
-FORMATS = (*CHOICES, "encoding", "time_zone")
-SEVERAL = ("ignore", "outlet_sales")  # roles that may name several headers, parted by |
+CHOICES = {
+    "dates": ("day-first", "month-first"),
+    "decimal": ("point", "comma"),
+    "period": ("day", "week", "month", "quarter", "starting", "ending"),
+}
+FORMATS = (*CHOICES, "encoding", "time_zone", "sold", "not_sold")
+GATHERED = ("ignore", "outlet_sales", "sold", "not_sold")  # each answer adds to the earlier ones
+SEVERAL = (*GATHERED, *MONEY, *DEDUCTIONS)  # these may name several headers, parted by |
 SPELLINGS = {
     **{squash(role): role for role in (*ROLES, *FORMATS, *SEVERAL)},
     "order": "order_id",
@@ -23,25 +29,30 @@ SPELLINGS = {
 }
 
 
-class Question(InputError):
-    """The file cannot say what its columns are. `answers` is the likeliest reading, in full."""
+@dataclass(frozen=True)
+class Option:
+    meaning: str
+    answers: Sequence[tuple[str, str]]  # (role, header)
 
-    def __init__(
-        self,
-        address: str,
-        problem: str,
-        answers: Sequence[tuple[str, str]],
-        unsure: Sequence[str] = (),
-    ) -> None:
-        self.problem, self.answers = f"{address}: {problem}", list(answers)
+
+class Question(InputError):
+    """The file can be read in several ways. The likeliest option comes first."""
+
+    def __init__(self, address: str, problem: str, options: Sequence[Option]) -> None:
+        self.problem, self.options = f"{address}: {problem}", list(options)
         self.city = ""  # as it was named, once that is known
-        self.unsure = list(unsure) or [header for _, header in answers]
-        options = " ".join(f'--column "{role}={header}"' for role, header in answers)
         super().__init__(
-            f"{self.problem}\nCheck this reading against the file, and change any role that is "
-            f"wrong "
-            f'(amount is net sales, and "ignore" leaves a column out):\n  {options}'
+            self.worded(lambda answers: " ".join(f'--column "{r}={h}"' for r, h in answers))
         )
+
+    def worded(self, command: Callable[[Sequence[tuple[str, str]]], str]) -> str:
+        """The likeliest command is the last line."""
+        first, *others = self.options
+        lines = [f"For {own.meaning}:\n  {command(own.answers)}" for own in others]
+        last = (
+            f"{'Likeliest, for' if others else 'For'} {first.meaning}:\n  {command(first.answers)}"
+        )
+        return "\n".join([self.problem, *lines, last])
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,11 @@ class Overrides:
     columns: dict[str, str] = field(default_factory=dict)  # role: header, or "" for no column
     dates: str = ""
     decimal: str = ""
+    period: str = ""  # of totals
     encoding: str = ""
     time_zone: str = ""
+    sold: str = ""  # statuses, parted by |
+    not_sold: str = ""
     skip_unreadable: bool = False
     days: tuple[float, float] | None = None  # the first and last to keep
 
@@ -64,10 +78,10 @@ class Overrides:
                     f'{where}: "{name}" is not a role. {did_you_mean(name, ROLES)}The usual ones '
                     "are order_id, item, quantity, amount, unit_price, timestamp and outlet."
                 )
-            earlier = [columns[role]] if role in SEVERAL and role in columns else []
+            earlier = [columns[role]] if role in GATHERED and role in columns else []
             columns[role] = "|".join([*earlier, _checked(role, header.strip(), where)])
-        dates, decimal, encoding, time_zone = (columns.pop(name, "") for name in FORMATS)
-        return cls(columns, dates, decimal, encoding, time_zone)
+        formats: dict[str, Any] = {name: columns.pop(name, "") for name in FORMATS}
+        return cls(columns, **formats)
 
     def headers(self, role: str) -> list[str]:
         named = self.columns.get(role, "")
@@ -78,8 +92,8 @@ class Overrides:
         return [*self.columns.items(), *(pair for pair in formats if pair[1])]
 
     def over(self, saved: "Overrides") -> "Overrides":
-        taken = {squash(header) for header in self.columns.values() if header}
-        kept = [(role, header) for role, header in saved.pairs() if squash(header) not in taken]
+        taken = {squash(header) for role in self.columns for header in self.headers(role)}
+        kept = [pair for pair in saved.pairs() if taken.isdisjoint(map(squash, pair[1].split("|")))]
         both = Overrides.of([*kept, *self.pairs()])
         return replace(both, skip_unreadable=self.skip_unreadable, days=self.days)
 

@@ -14,13 +14,14 @@ from forecast.read.files.sheet import Sheet
 from forecast.read.orders.lines import read_orders
 from forecast.read.overrides import Overrides
 from forecast.read.records import menus
-from forecast.read.records.plan import read_plan, read_scenarios
+from forecast.read.records.plan import read_plan, read_scenarios, refuse_misspelt_costs
 from forecast.read.records.sites import read_events, read_sites
 from forecast.read.records.totals import read_totals
+from forecast.read.records.unused import refuse_unused
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 from forecast.read.tables.clutter import check_totals, without_clutter
 from forecast.read.tables.joins import joined
-from forecast.read.tables.kinds import Classified, classify, settings_kind, why_skipped
+from forecast.read.tables.kinds import Classified, NotSales, classify, settings_kind, why_skipped
 from forecast.read.tables.layout import Layout, words
 from forecast.read.tables.load import load
 
@@ -58,8 +59,11 @@ class Reader:
         """Aliases come first, and menus before logs, since each may need the one before."""
         # Exports with one header are read as one, so that each lends its formats to the others.
         alike: dict[object, list[Layout]] = {}
+        restating = {own.sheet.names[1:] for own in layouts if own.till.restated} - {()}
         for layout in layouts:
-            if why := why_skipped(layout):
+            if layout.sheet.names[1:] in restating and not layout.till.restated:
+                self._skip(layout.sheet.address, "it restates the orders, or lists charges")
+            elif why := why_skipped(layout):
                 self._skip(layout.sheet.address, why)
             elif kind := settings_kind(layout):
                 self._read_settings(layout, kind)
@@ -74,6 +78,7 @@ class Reader:
                 alike.setdefault(same if layout.anchored and not alone else layout, []).append(
                     layout
                 )
+        refuse_misspelt_costs(self.common.plan | self.own.plan, self.scenarios.values())
         self.aliases = menus.follow_aliases(self.aliases)
         groups = sorted(alike.values(), key=lambda own: (not own[0].named, own[0].anchored))
         fuller, lookups = self._joined(groups)
@@ -82,6 +87,14 @@ class Reader:
                 continue
             try:
                 self._read_table(group, fuller.pop(group[0], None), len(groups) > 1)
+            except NotSales as error:  # a workbook of sales often has sheets on the side
+                book = group[0].sheet.names[1:]
+                if not book or not any(
+                    own[0].anchored and own is not group and own[0].sheet.names[1:] == book
+                    for own in groups
+                ):
+                    raise
+                self.notes.append(Note(f"Not applied: {error}", warning=True))
             except InputError:
                 if len(group) == 1:
                     raise
@@ -153,13 +166,15 @@ class Reader:
         if kind == "columns":
             return
         table = self._own_rows(self._load([layout]), layout)
+        if kind in ("plan", "events", "aliases") and layout.sheet not in self.shared:
+            refuse_unused(table, kind)
         if kind == "plan":
             tables = self.common if self._is_common(layout) else self.own
             tables.plan = read_plan(table, tables.plan)
         elif kind == "aliases":
             self.aliases |= menus.read_aliases(table)
         elif kind == "scenarios":
-            self.scenarios |= read_scenarios(table)
+            self.scenarios = read_scenarios(table, self.scenarios)
         elif kind == "sites":
             self.sites += read_sites(table)
         else:
@@ -191,7 +206,7 @@ class Reader:
                 True,
             )
             return
-        found = classify(table, layout, bool(self.own.menu or self.common.menu))
+        found = classify(table, layout)
         del table
         if not found.kind:
             self._skip(found.table.address, "it has neither money nor quantities of items")
@@ -212,32 +227,41 @@ class Reader:
     def _read_kind(self, found: Classified, layout: Layout) -> None:
         table, days = found.table, self.overrides.days
         if found.kind == "totals":
-            totals = self._readable(table, lambda rows: read_totals(rows, found.totals, days))
+            totals = self._readable(
+                table, lambda rows: read_totals(rows, found.totals, layout.till, self.overrides)
+            )
             self.reads.append(Read("totals", layout, totals.table, totals=totals))
         elif found.kind in ("log", "bills"):
             menu = self.menu()
             sales = self._readable(
-                table, lambda rows: read_orders(rows, found.totals, layout.till, menu, self.aliases)
+                table,
+                lambda rows: read_orders(
+                    rows, found.totals, layout.till, menu, self.aliases, self.overrides
+                ),
             )
             sales = sales.within(days)
             self.reads.append(Read(found.kind, layout, sales.table, sales))
         else:
+            money = None
             if found.kind == "item":
-                table, items = menus.read_menu(table, self.aliases)
+                table, money = menus.summary_money(table)
+                table, items = menus.read_menu(table, self.aliases, money)
                 (self.common if self._is_common(layout) else self.own).menu += items
                 self.replaces |= menus.read_replaces(table, self.aliases)
             prefilled = (
                 all(map(layout.has, ("share", "ratio", "new_share")))
                 and "in the source" not in layout.headers
             )
-            table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled)
+            table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled, money)
+            if mixes and not money and "quantity" not in table:
+                refuse_unused(table, "mix")
             if mixes:
                 table = check_totals(
                     table, found.totals, np.zeros(len(table)), np.ones(len(table), bool)
                 )
             self.mixes += [] if self._is_common(layout) else mixes
             kind = "summary" if any(mix.of_sales for mix in mixes) else "mix" if mixes else "menu"
-            self.reads.append(Read(kind, layout, table))
+            self.reads.append(Read(kind, layout, table, money=money))
 
     def _readable(self, table: Table, read: Callable[[Table], T]) -> T:
         """Rows that cannot be read are all found, and then reported at once or left out."""

@@ -71,6 +71,14 @@ ROLES: dict[str, tuple[str, ...]] = {
     "discount_rate": ("(discounts?|disc)(pct|percent|percentage|rate)|pct(discount|disc|off)",),
     "order_discount": (f"({BILL}|cart)(level)?discounts?(amount|amt)?",),
     "refund": ("(total|order)?refund(s|ed)?(amount|amt)?|amountrefunded",),
+    "refunded": ("(is)?(refund|return)(ed)?(status|flag)|is(refund|return)ed|returned",),
+    # These are only ever named, by the user or by a known till.
+    "order_subtotal": (),
+    "unit_discount": (),
+    "credit": (),
+    "included": (),
+    "untaxed_refund": (),
+    "branch": (),
     "tax": (
         f"(total|sales|{THING}|{BILL})?(tax|taxes|vat|gst)(amount|amt|total|[0-9]+pct)?",
         "(cgst|sgst|igst)(amount|amt)?",
@@ -83,11 +91,14 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({BILL}|sales?)?(timestamp|datetime|dateandtime)",
         f"({BILL}|sales?|business|purchase)?date|dateof(sale|order)",
         "(order)?(created|placed|ordered|sold|opened)(at|on|date|time)?",
-        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since)).*(date|datetime"
-        "|timestamp)",
+        "(?!.*(modif|updat|expir|birth|join|void|cancel|refund|due|cust|since|payout|settle))"
+        "(.*(date|datetime)|.*timestamp.*)|(period)?from",
     ),
-    "month": ("(year)?month|period|week(start|starting|of|commencing|ending)?|day",),
+    "month": (
+        "day|w[ce]|(year|fiscal)?(week|month|quarter|qtr|period)(start|starting|of|commencing|beginning|end|ending|ended)?",
+    ),
     "year": ("year",),
+    "until": ("(period)?(to|until|till|through)(date)?|enddate|dateto|periodend",),
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)",),
     "till": ("(till|device|register|terminal|pos|counter)(id|no|number|name)?",),
     "outlet": (
@@ -101,7 +112,9 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "platform": ("area|aggregator|deliverypartner",),
     "category": (f"({THING}|sales|menu)?category(name)?", "menugroup|itemgroup|department"),
-    "status": (f"({BILL}|{THING}|sale|line|payment|financial|delivery)?status|orderstate",),
+    "status": (
+        f"({BILL}|{THING}|sale|line|payment|financial|delivery|fulfil+ment|pos|voucher)?status|{BILL}state",
+    ),
     "type": (
         "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|entry|itemization)?type",
     ),
@@ -137,9 +150,9 @@ IN_SITES = {
     "opened": ("opened|opens|open(ed|ing)?(on|date)",),
 }
 IN_EVENTS = {
-    "timestamp": ("date|from|start(s|date)?",),
-    "until": ("until|to|end(s|date)?",),
-    "name": ("name|event(name)?",),
+    "timestamp": ("date|day|(date)?from(date)?|(start|begin)(s|date)?|firstday",),
+    "until": ("(date)?(until|till|til|to|upto|through|thru)(date)?|end(s|date)?|lastday",),
+    "name": ("name|event(name)?|occasion|what",),
     "outlet": (f"{PLACE}(name|id)?",),
 }
 # Tables whose other columns are the user's own, by the name of the table.
@@ -148,24 +161,22 @@ OWN_ROLES: dict[str, Mapping[str, tuple[str, ...]]] = {
     "events": IN_EVENTS,
     "scenarios": {"setting": ROLES["setting"]},
 }
-PLATFORMS = (
-    "zomato|swiggy|uber ?eats|magicpin|ondc|deliveroo|doordash|grubhub|just "
-    "?eat|rappi|ifood|glovo|wolt|grabfood|gofood|talabat"
-)
-
 LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
-MONEY = (*LINE_MONEY, "order_total", "with_tax")
-DISCOUNTS = ("discount", "discount_rate", "order_discount")
+MONEY = (*LINE_MONEY, "order_subtotal", "order_total", "with_tax")
+DISCOUNTS = ("discount", "discount_rate", "order_discount", "unit_discount")
+DEDUCTIONS = (*DISCOUNTS, "credit", "refund", "untaxed_refund", "included", "tax", "fee")
 MEASURES = ("share", "count", "ratio", "new_share")
 FIGURES = (*MONEY, "quantity", *MEASURES)
 GROUPS = ("category", "channel", "daypart")  # what a mix may be by, other than items
-SEVERAL = frozenset({"status", "type", "void", "not_sale", "tax", "fee", "order_discount"})
+SEVERAL = frozenset({"status", "type", "void", "not_sale", "refunded", "fee", "order_discount"})
+REMARKS = re.compile(
+    "note|remark|comment|meaning|description|why|reason|source|basis|detail|explanation|guidance"
+)
 
 OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"}, {"setting"})
 
-PRIVATE = (
-    r"@\S+\.|^\+?[0-9][0-9 ()-]{8,14}[0-9]$"  # in a cell: an address for email, or a phone number
-)
+# In a cell: an address for email, or a phone number, alone or after a name.
+PRIVATE = r"@\S+\.|^\+?[0-9][0-9 ()-]{8,14}[0-9]$|[A-Za-z].*\b[0-9]{5}[ -]?[0-9]{5}\b"
 _CURRENCY_WORD = re.compile(
     r"\b(in )?(inr|rs|usd|eur|gbp|aed|aud|cad|sgd|npr|bdt|chf|dkk|sek|nok|tl|rp|idr|brl|mxn)\b"
 )
@@ -178,7 +189,11 @@ def plain(header: str) -> str:
     text = (
         unicodedata.normalize("NFKD", header[:200]).casefold().replace("_", " ").replace("ı", "i")
     )
-    text = _CURRENCY_WORD.sub("", text).replace("#", "no").replace("%", "pct")
+    text = (
+        _CURRENCY_WORD.sub("", re.sub(words.IN_UNITS, "", text))
+        .replace("#", "no")
+        .replace("%", "pct")
+    )
     text, untaxed = _BEFORE_TAX.subn("", text)
     text = "".join(filter(str.isalnum, text))
     return "net" if untaxed and re.fullmatch(f"(sub|line)?{SUM}?", text) else text
@@ -189,7 +204,10 @@ def any_of(listed: str) -> str:
     return "|".join(map(plain, words.entries(listed)))
 
 
-ROLES |= {role: (*ROLES[role], any_of(listed)) for role, listed in words.HEADERS.items()}
+ROLES |= {
+    role: (*ROLES[role], any_of(listed)) for role, listed in words.HEADERS.items() if role in ROLES
+}
+ROLES["month"] += (any_of(words.HEADERS["week"]),)
 # Other languages put "id" or "number" on either side, and add words to their quantities.
 _ID = "(id|no|nr|num|numero|nomor|cod|codigo|kode|codice)(de|do|di)?"
 _BILLS, _THINGS = (
@@ -281,3 +299,15 @@ def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) ->
         if figures >= 3 and best_score >= 7:
             break
     return best, best_score
+
+
+def period_named(header: str) -> str:
+    """ "Week ending" is a week, "Mes" a month, and "Date" is ""."""
+    name = plain(header)
+    for unit in ("week", "month"):
+        if re.fullmatch(any_of(words.HEADERS[unit]), name):
+            return unit
+    if re.fullmatch("w[ce]", name):
+        return "week"
+    found = re.search("week(?!day)|month|quarter|qtr|period|^day$", name)
+    return found[0].replace("qtr", "quarter") if found else ""

@@ -57,8 +57,8 @@ HEADERS = {
         "propina, gorjeta, frete, pourboire, trinkgeld, mancia, fooi, ongkir, bahşiş, drikkepenge"
     ),
     "timestamp": """fecha, fecha y hora, data, data e hora, data da venda, datum, tanggal,
-        tarih, दिनांक, तारीख, dato, 日付, 会計日, 日期, 날짜, semana, semaine, woche,
-        settimana, minggu, hafta""",
+        tarih, दिनांक, तारीख, dato, 日付, 会計日, 日期, 날짜""",
+    "week": "semana, semaine, woche, settimana, minggu, hafta",
     "month": "mes, mês, mois, monat, mese, maand, bulan, ay, महीना, माह",
     "time": "hora, heure, uhrzeit, zeit, ora, tijd, waktu, jam, saat, समय, tid, 会計時間, 時間",
     "outlet": """tienda, sucursal, local, loja, id loja, filial, unidade, magasin, boutique,
@@ -78,7 +78,7 @@ IRRELEVANT = """beneficio, costo, coste, margen, pago, lucro, custo, pagamento, 
     marge, coût, paiement, gewinn, kosten, zahlung, zahlart, profitto, margine, winst, betaal,
     laba, keuntungan, pembayaran, maliyet, ödeme, लाभ, भुगतान, taux, steuersatz, aliquota,
     comentario, observ"""
-PEOPLE = """cliente, kunde, klant, pelanggan, müşteri, ग्राहक, teléfono, telefon, téléphone,
+PEOPLE = """cliente, consumidor, comprador, acheteur, käufer, pembeli, kunde, klant, pelanggan, müşteri, ग्राहक, teléfono, telefon, téléphone,
     celular, handy, vendedor, mesero, cajero, serveur, vendeur, kellner, mitarbeiter,
     cameriere, medewerker, kasir, garson, correo, dirección, endereço, adresse, alamat"""
 # Parts of statuses.
@@ -104,6 +104,27 @@ PAGE = "page|página|pagina|seite|halaman|sayfa|पृष्ठ"
 LOCALES = (
     *("es", "pt", "fr", "de", "it", "nl", "id", "tr", "hi"),
     *("da", "sv", "pl", "cs", "ro", "hu", "ms", "ru", "ja", "zh", "en_ZA", "en_KE", "es_PE"),
+)
+
+
+PLATFORMS = (
+    "zomato|swiggy|uber ?eats|magicpin|ondc|deliveroo|doordash|grubhub|just ?eat|rappi|ifood|glovo"
+    "|wolt|grabfood|gofood|talabat"
+)
+
+
+UNITS = {
+    1e3: "k|thousands?|000s?",
+    1e5: "l|lakhs?|lacs?",
+    1e6: "m|mn|mm|mio|millions?",
+    1e7: "cr|crores?",
+    1e9: "bn|billions?",
+}
+# In a header, a unit of one or two letters needs brackets or a currency: "Sales (k)", "Sales $m".
+_ANY = "|".join(UNITS.values())
+IN_UNITS = (
+    rf"(?:(?<=[(\[₹$£€'’])|(?<=\bin)|(?<=\brs)|(?<=\brs\.)|(?<=\b(?:inr|usd|eur|gbp)))\s*({_ANY})\b"
+    r"(?=[\s.)\]₹$£€]*$)|\b(?:in )?(thousands?|lakhs?|lacs?|millions?|crores?|billions?)\b"
 )
 
 

@@ -51,9 +51,9 @@ def check_json(city: City) -> Json:
         "items_sold": whole.items_sold,
         **{
             name: round(getattr(account, name), 6) + 0.0
-            if city.log or not whole.net_sales
+            if abs(account.net_sales - (whole.net_sales or 0)) < 1
             else None
-            for name in ("gross_sales", "discounts", "refunds")
+            for name in ("gross_sales", "discounts", "refunds", "unexplained")
         },
         "net_sales": whole.net_sales and round(whole.net_sales, 6),
         "currency": city.currency or None,

@@ -7,7 +7,7 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.model import DAY, Log, Note, as_date
 from forecast.names import counted, listed
-from forecast.source.dates import strays
+from forecast.records.strays import strays
 
 ABSURD = 500  # times the typical order
 FAR_OUT = 20  # times even a large one

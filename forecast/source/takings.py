@@ -8,7 +8,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.change_points import spells
 from forecast.model import CENT, DAY, City, Entry, Log, MenuItem, Mix, Note, Takings, as_date
 from forecast.names import key, listed
-from forecast.source.dates import strays
+from forecast.records.strays import strays
 
 RISE = 0.02  # in the log of revenue per order
 AGREE = 0.1  # two records within this of each other are both complete

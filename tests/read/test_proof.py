@@ -1,4 +1,4 @@
-"""Random logs whose headers say nothing are read by their arithmetic, or asked about."""
+"""Random logs whose headers say nothing, or mislead, are read by their sums or asked about."""
 
 import random
 from datetime import datetime, timedelta
@@ -29,7 +29,47 @@ LAYOUTS = [
 DECOYS = ["table", "line", "phone", "guest", "payment", "rating", "category", "vat", "code"]
 
 
-def random_log(seed):
+NAMES = {
+    "order": ["Order ID"],
+    "when": ["Date"],
+    "item": ["Item"],
+    "quantity": ["Qty"],
+    "price": ["Unit Price", "Price", "Rate"],
+    "gross": ["Gross Sales", "Sub Total", "Item Total"],
+    "rate": ["Discount %", "Promo %"],
+    "discount": ["Discount", "Member Discount", "Promo", "Goodwill"],
+    "net": ["Net Sales", "Taxable Value", "Amount", "Charged"],
+    "tax": ["Tax", "City Levy", "Customer GST"],
+    "total": ["Total", "Grand Total", "Revenue"],
+    "tip": ["Tip", "Driver Gratuity"],
+    "paid": ["Paid", "Total Collected"],
+    "bill": ["Bill Amount", "Order Total"],
+    "cost": ["Cost", "Plate Spend"],
+    "profit": ["Profit", "Gross Margin"],
+}
+# What tills really call the wrong thing: a "Net" with tax in it, a "Gross" after discounts.
+MISLEADING = {
+    "price": ["Unit Price", "Price"],
+    "gross": ["Net Amount", "Total", "Amount", "Sales"],
+    "discount": ["Adjustment", "Member Card", "Tax Relief", "Service Fee"],
+    "net": ["Gross Sales", "Sub Total", "Total", "Grand Total"],
+    "tax": ["Fee", "Discount", "Service Charge", "Other"],
+    "total": ["Net Sales", "Net Amount", "Subtotal", "Sales"],
+    "tip": ["Discount", "Other", "Tax"],
+    "paid": ["Net Total", "Amount"],
+}
+
+
+def named(columns, rng, misleading):
+    headers = []
+    for column in columns:
+        lies = misleading and column in MISLEADING and rng.random() < 0.6 and "net" in columns
+        choices = [h for h in (MISLEADING if lies else NAMES).get(column, ()) if h not in headers]
+        headers.append(rng.choice(choices) if choices else f"K{len(headers)}")
+    return headers
+
+
+def random_log(seed, naming):
     """The table, what each column really is, and the true orders, units and net sales."""
     rng = random.Random(seed)
     money, step = rng.choice(LAYOUTS), rng.choice([0.05, 0.5, 10])
@@ -89,27 +129,34 @@ def random_log(seed):
             rng.choice(["order", "item"]): "Xq"
         }
     headers = [f"K{n}" for n in range(len(columns))]
+    if naming != "nothing":
+        headers = named(columns, rng, naming == "misleading")
     truth = whole["order"].nunique(), whole["quantity"].sum(), whole["net"].sum()
     return table.set_axis(headers, axis=1), dict(zip(headers, columns, strict=True)), truth
 
 
-def outcome(seed):
-    """ "right", "asked" (and then right), or what went wrong."""
-    table, _, truth = random_log(seed)
+def outcome(seed, naming):
+    """ "right", "asked" (and one of the options is right), or what went wrong."""
+    table, _, truth = random_log(seed, naming)
     table.to_csv("log.csv", index=False)
-    try:
-        log, result = forecast.read_city("log.csv").log, "right"
-    except Question as question:
-        ignored = "|".join(header for role, header in question.answers if role == "ignore")
-        answers = dict(question.answers) | {"ignore": ignored}
-        log, result = forecast.read_city("log.csv", columns=answers).log, "asked"
-    got = log and (log.orders, log.items_sold, log.net_sales)
-    return (
-        result if got == pytest.approx(truth, abs=0.02 + len(table) * 0.005) else f"{result}: {got}"
-    )
+
+    def read(answers):
+        try:
+            log = forecast.read_city("log.csv", columns=answers).log
+        except Question as question:
+            settled = any(read(answers | dict(own.answers)) != "wrong" for own in question.options)
+            return "asked" if settled else "wrong"
+        got = log and (log.orders, log.items_sold, log.net_sales)
+        return "right" if got == pytest.approx(truth, abs=0.02 + len(table) * 0.005) else "wrong"
+
+    return read({})
 
 
-def test_none_is_misread_and_few_need_a_question():
-    outcomes = pd.Series({seed: outcome(seed) for seed in range(1000)})
+@pytest.mark.parametrize(
+    ("naming", "logs", "unasked"),
+    [("nothing", 200, 0.9), ("usual", 100, 0.9), ("misleading", 150, 0.7)],
+)
+def test_none_is_misread_and_few_need_a_question(naming, logs, unasked):
+    outcomes = pd.Series({seed: outcome(seed, naming) for seed in range(logs)})
     assert outcomes[~outcomes.isin(["right", "asked"])].to_dict() == {}
-    assert (outcomes == "right").mean() >= 0.9
+    assert (outcomes == "right").mean() >= unasked

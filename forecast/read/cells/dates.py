@@ -15,7 +15,7 @@ from forecast.arrays import Array
 from forecast.model import DAY, InputError, as_date, first_of_month, other_way_round
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
-from forecast.read.roles import plain, roles_of
+from forecast.read.roles import period_named, plain, roles_of
 from forecast.read.words import LOCALES
 
 MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september")
@@ -40,6 +40,7 @@ class Stamps:
     timed: bool
     question: str = ""
     in_utc: bool = False
+    lengths: Array | None = None  # in days, of each row's period where it is written as one; or 0
 
 
 def timestamps(
@@ -55,8 +56,8 @@ def timestamps(
         )
         table = table.having(timestamp=both, year=None)
     column = table["timestamp"]
-    months = "month" in roles_of(column.header) or column.header == "(headers)"
     texts, which, clock = _take_apart(column.values)
+    months = period_named(column.header) in ("month", "period") or _are_months(texts)
     used = np.zeros(len(texts), bool)
     used[which[column.used]] = True
     readings = np.zeros((len(texts), 2), np.int64)  # day first, month first
@@ -86,7 +87,13 @@ def timestamps(
             seconds, timed = seconds + of_day, True
     marked = (c.text(0) for c in table.every("timestamp", "time"))
     if not timed or not any(re.search(UTC, text) for text in marked):
-        return table, Stamps(seconds, timed, question)
+        written = (
+            np.array([(period_of(text, months) or (0, 0))[1] for text in texts])
+            if not timed
+            else np.zeros(1)
+        )
+        lengths = written[which][column.codes] if written.any() else None
+        return table, Stamps(seconds, timed, question, lengths=lengths)
     if not table.time_zone:
         text = (
             f'the times under "{column.header}" are in UTC, so hours and dayparts are withheld. '
@@ -229,18 +236,58 @@ def _month(words: list[str]) -> int | None:
     )
 
 
+def _are_months(texts: list[str]) -> bool:
+    """ "Jan-25, Feb-25" are months; "Jan-25, Jan-26, Jan-27" are days that lack a year."""
+    pairs = [re.fullmatch(r"([^\W\d]{3,9})[-' ]+(\d\d)", text) for text in texts if text]
+    parts = [pair.groups() for pair in pairs if pair]
+    names, years = ({part[side] for part in parts} for side in (0, 1))
+    return bool(parts) and len(names) >= len(years)
+
+
+def period_of(text: str, months: bool = False) -> tuple[int, int] | None:
+    """The first day and the length of a period written as one: March 2026, Q1 2026 or 2026-W10."""
+    text = text[:60].strip()
+    parts = re.findall(r"[0-9]+", text)
+    if 3 < len(parts) <= 6 and len(ends := re.split(r"\s+(?:[-–]|to)\s+", text)) == 2:
+        first, last = (_days(end) for end in ends)
+        lengths = [(b - a + 1, a) for a, b in zip(first, last, strict=True) if b >= a > UNREAD]
+        return min(lengths)[::-1] if lengths else None
+    if len(parts) > 2 or not parts:
+        return None
+    year = max(parts, key=len)
+    if week := re.search(r"(?:\b|\d)w(?:ee)?k?\W?(\d\d?)\b", text, re.I):
+        fourth = _day(year, 1, 4)  # by ISO 8601, it is in week 1
+        return (fourth - (fourth + 3) % 7 + 7 * (int(week[1]) - 1), 7) if len(year) == 4 else None
+    if quarter := re.search(r"(?:\b|\d)q(?:tr|uarter)?\W?([1-4])\b", text, re.I):
+        if "fy" in text.casefold() or len(parts) < 2:  # a financial year may start in any month
+            return None
+        month, length = 3 * int(quarter[1]) - 2, 3
+    elif len(parts) == 1 and re.fullmatch(r"(19|20)\d\d", text):
+        month, length = 1, 12
+    elif len(parts) == 1 and months and re.fullmatch(r"20\d{4}", text):
+        year, month, length = text[:4], int(text[4:]), 1
+    elif len(parts) == 1 and (months or len(year) == 4) and (named := _month(_words(text))):
+        month, length = named, 1
+    elif sorted(map(len, parts)) in ([1, 4], [2, 4]) and len(text) <= 7:
+        month, length = int(min(parts, key=len)), 1
+    else:
+        return None
+    first = _day(year, month, 1)
+    return None if first == UNREAD else (first, int(first_of_month(first, length)) - first)
+
+
+def _words(text: str) -> list[str]:
+    return list(filter(None, map(plain, re.findall(r"[^\s\d_.,/-]+", text[:60]))))
+
+
 def _days(text: str, months: bool = False) -> tuple[int, int]:
-    """Days since 1970, read day first and read month first. A month is its first day."""
-    words = list(filter(None, map(plain, re.findall(r"[^\s\d_.,/-]+", text[:60]))))
-    parts = re.findall(r"[0-9]+", text[:60])
-    month = _month(words) if len(parts) < 3 else None
+    """Days since 1970, read day first and read month first. A period is its first day."""
+    words, parts = _words(text), re.findall(r"[0-9]+", text[:60])
     if parts in ([], ["0"]) and not words:
         return NO_DATE, NO_DATE
-    if month and len(parts) == 1 and (months or len(parts[0]) == 4):
-        return (_day(parts[0], month, 1),) * 2
-    if not month and sorted(map(len, parts)) in ([1, 4], [2, 4]) and len(text) <= 7:
-        number, year = sorted(parts, key=len)
-        return (_day(year, int(number), 1),) * 2
+    if len(parts) != 3 and (period := period_of(text, months)):
+        return (period[0],) * 2
+    month = _month(words) if len(parts) < 3 else None
     if month and len(parts) == 2:
         day, year = parts[::-1] if len(parts[0]) == 4 else parts
         return (_day(year, month, int(day)),) * 2

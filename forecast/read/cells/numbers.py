@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from forecast.arrays import Array
 from forecast.model import InputError
+from forecast.read import words
 from forecast.read.cells.currencies import currency_of, named_in
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
@@ -26,24 +27,39 @@ PARTS = (
 WHOLE = "(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{2,3}})*[{0}][0-9]{{3}})"
 POINT = rf"^{WHOLE.format(',' + GAP)}(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?$"
 COMMA = rf"^{WHOLE.format('.' + GAP)}(?:,[0-9]+)?(?:e[-+]?[0-9]+)?$"
-ALL_ROWS = np.ones(1, bool)
 NOTHING = r"^(|n/?a|null|none|nan)$"
-DASH = r"^[^0-9A-Za-z]?\s*[-–—]+\s*[^0-9A-Za-z]?$"
-
-UNITS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|months?|orders?")
+DASH = r"^[^0-9A-Za-z]?\s*[-–—]+\s*[^0-9A-Za-z]?$|^(closed|shut|holiday|nil)$"
+COUNTERS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|months?|years?|orders?")
+CRORE = 1e7
+ACCOUNTS = re.compile("voucher|vch|debit|ledger|particulars", re.IGNORECASE)
+MOST_CRORES = 1000  # above this, "Cr" after a sum can only mean credit
 
 
 @cache
-def _affix(text: str) -> tuple[float, bool, str]:
-    """From what stands around the digits: the sign (NaN if it is nonsense), per cent, currency."""
+def _unit(word: str) -> float:
+    return next((n for n, names in words.UNITS.items() if re.fullmatch(names, word.lower())), 1.0)
+
+
+@cache
+def unit_of(header: str) -> float:
+    """100,000 for "Sales (Rs lakh)"."""
+    named = re.search(words.IN_UNITS, header.replace("_", " ").casefold())
+    return _unit(named[1] or named[2]) if named else 1.0
+
+
+@cache
+def _affix(text: str) -> tuple[float, float, bool, str]:
+    """From what is around the digits: the sign (NaN for nonsense), unit, per cent and currency."""
     text = re.sub(r"/[-=]|[.,]-$", "", unicodedata.normalize("NFKC", text.replace("₨", "Rs")))
-    sign = -1.0 if re.search(r"[-−–]|\(.*\)", text) else 1.0
+    sign, unit = -1.0 if re.search(r"[-−–]|\(.*\)", text) else 1.0, 1.0
+    if (after := re.search(r"\|\s*([A-Za-z]+)\b\.?", text)) and (unit := _unit(after[1])) > 1:
+        text = text.replace(after[0], "")
     word = re.sub(r"[-−–+()%|'\s]", "", text)
     if word.lower().strip(".") in ("cr", "dr"):  # in a sales register, a debit is a return
-        return -sign if "d" in word.lower() else sign, False, ""
-    if not word.strip(".") or UNITS.fullmatch(word.lower().strip(".")):
-        return sign, "%" in text, ""
-    return sign if currency_of(word) else np.nan, "%" in text, currency_of(word)
+        return -sign if "d" in word.lower() else sign, unit, False, ""
+    if not word.strip(".") or COUNTERS.fullmatch(word.lower().strip(".")):
+        return sign, unit, "%" in text, ""
+    return sign if currency_of(word) else np.nan, unit, "%" in text, currency_of(word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +70,7 @@ class _Spelling:
     point: Array  # can be read with a decimal point
     comma: Array
     sign: Array
+    unit: Array
     percent: Array
     currency: Array
 
@@ -69,10 +86,10 @@ class _Spelling:
         before, digits, after = (part.fill_null("") for part in parts.flatten())
         affixes = pc.binary_join_element_wise(before, after, "|").dictionary_encode()
         read = zip(*map(_affix, affixes.dictionary.to_pylist()), strict=True)
-        sign, percent, currency = (np.array(part)[affixes.indices] for part in read)
+        sign, unit, percent, currency = (np.array(part)[affixes.indices] for part in read)
         valid = np.asarray(parts.is_valid()) & ~np.isnan(sign) & column.used
         point, comma = found(digits, POINT) & valid, found(digits, COMMA) & valid
-        return cls(digits, point, comma, sign, percent & valid, np.where(valid, currency, ""))
+        return cls(digits, point, comma, sign, unit, percent & valid, np.where(valid, currency, ""))
 
     def evidence(self, typed: bool) -> tuple[Array, Array]:
         """The texts that can only have a decimal point, and only a decimal comma."""
@@ -111,23 +128,41 @@ def numbers(
     money: bool = False,
     dash: float = np.nan,
     ignoring: Array | None = None,
+    lenient: bool = False,
 ) -> Numbers:
-    """Refuses text where a number belongs, except on the rows to be ignored."""
+    """Refuses text where a number belongs. On rows to be ignored, or if lenient, it is a blank."""
     spelling = _Spelling.of(column)
-    comma = _decimal_comma(table, column, spelling, money, ignoring is not ALL_ROWS)
+    comma = _decimal_comma(table, column, spelling, money, not lenient)
     read = spelling.read(spelling.comma & (comma | ~spelling.point))
+    read = _in_units(read, spelling, table, column)
     dashes = found(column.values, DASH)
     bad = ~(np.abs(read) < 1e15) & ~found(column.values, NOTHING) & ~dashes & column.used
-    table.refuse(
-        column.rows_with(bad) & (np.True_ if ignoring is None else ~ignoring),
-        lambda row: (
-            f'{column.quoted(row)} under "{column.header}" is not a number. '
-            "Correct the cell, or delete the row."
-        ),
-    )
+    if bad.any() and not lenient:
+        table.refuse(
+            column.rows_with(bad) & (np.True_ if ignoring is None else ~ignoring),
+            lambda row: (
+                f'{column.quoted(row)} under "{column.header}" is not a number. '
+                "Correct the cell, or delete the row."
+            ),
+        )
     read = np.where(dashes, dash, np.where(bad, np.nan, read))
     marked = (spelling.currency != "").any() or (money and named_in(column.header))
     return Numbers(column, read, spelling.percent, bool(marked), comma)
+
+
+def _in_units(read: Array, spelling: _Spelling, table: Table, column: Column) -> Array:
+    """A cell's own unit, such as 15 lakh, or else its header's."""
+    unit = np.where(spelling.percent, 1, unit_of(column.header))
+    if not (own := spelling.unit > 1).any():
+        return read * unit
+    if (crores := (spelling.unit == CRORE) & found(column.values, r"cr\.?$")).any() and (
+        found(column.values, r"dr\.?$").any()
+        or table.every("order_id", "item")
+        or any(ACCOUNTS.search(own.header) for own in table.every(*table.columns))
+        or np.nanmax(np.abs(read[crores])) >= MOST_CRORES
+    ):
+        own &= ~crores
+    return np.round(read * np.where(own, spelling.unit, unit), 6)
 
 
 def currencies(table: Table, column: Column) -> dict[str, str]:
@@ -142,11 +177,11 @@ def currencies(table: Table, column: Column) -> dict[str, str]:
 
 def any_numbers(table: Table, column: Column, dash: float = np.nan) -> Numbers:
     """Whatever numbers the column has: other text counts as blank."""
-    return numbers(table, column, dash=dash, ignoring=ALL_ROWS)
+    return numbers(table, column, dash=dash, lenient=True)
 
 
 def looks_numeric(column: Column) -> bool:
-    filled = column.used & ~found(column.values, NOTHING)
+    filled = column.used & ~found(column.values, f"{NOTHING}|{DASH}")
     if found(column.values, "[0-9]")[filled].sum() <= filled.sum() / 2:
         return False
     spelling = _Spelling.of(column)

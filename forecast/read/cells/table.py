@@ -121,6 +121,12 @@ class Column:
         )
         return self if above is None else self.take(above)
 
+    def without(self, text: str) -> "Column":
+        """With a blank in place of this text."""
+        if not (same := np.asarray(pc.equal(self.values, text))).any():
+            return self
+        return replace(self, codes=self.codes * ~self.rows_with(same))
+
     def chunk(self) -> pa.DictionaryArray:
         return pa.DictionaryArray.from_arrays(self.codes, self.values, safe=False)
 
@@ -214,7 +220,8 @@ class Table:
     def claiming(self, role: str, column: Column) -> "Table":
         """The table with a column given a role, and so no longer unknown."""
         others = tuple(other for other in self.every("other") if other is not column)
-        return replace(self, columns=self.columns | {"other": others}).having(**{role: column})
+        columns = self.columns | {"other": others, role: (*self.every(role), column)}
+        return replace(self, columns=columns).having()
 
     def take(self, rows: Array) -> "Table":
         taken = {column: column.take(rows) for column in set(self.every(*self.columns))}

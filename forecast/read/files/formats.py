@@ -190,7 +190,7 @@ def _workbook(address: str, name: str, content: bytes) -> Iterator[Sheet | Note]
             where = f'{address}, sheet "{title}"' if len(book.sheet_names) > 1 else address
             hidden = sheet.visible != "visible"
             yield replace(
-                _grid(where, (title, name), columns), hidden=hidden, currency=ready.currency
+                grid_sheet(where, (title, name), columns), hidden=hidden, currency=ready.currency
             )
     except fastexcel.FastExcelError:
         raise InputError(f"{address} cannot be read as a workbook. {EXPORT_AGAIN}") from None
@@ -212,7 +212,7 @@ def _xml_workbook(address: str, name: str, page: str) -> Iterator[Sheet]:
             rows.append(cells)
         columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
         title = sheet.get(f"{mark}Name", "")
-        yield _grid(f'{address}, sheet "{title}"', (title, name), columns)
+        yield grid_sheet(f'{address}, sheet "{title}"', (title, name), columns)
 
 
 def _web_page(address: str, name: str, text: str) -> Iterator[Sheet]:
@@ -235,7 +235,7 @@ def _web_page(address: str, name: str, text: str) -> Iterator[Sheet]:
             ]
             top = [re.sub(r"^Unnamed: .*", "", title) for title in top]
             columns.append(pa.array([*top, *cells], pa.string(), from_pandas=True))
-        yield replace(_grid(where, (name,), columns), typed=False)
+        yield replace(grid_sheet(where, (name,), columns), typed=False)
 
 
 def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
@@ -245,11 +245,11 @@ def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
         _plain(pa.array(cells.astype("string") if cells.dtype == object else cells))
         for _, cells in frame.items()
     ]
-    sheet = _grid(f'data frame "{name}"', (name,), columns, header_apart=True)
+    sheet = grid_sheet(f'data frame "{name}"', (name,), columns, header_apart=True)
     return replace(sheet, head=[[str(header) for header in frame.columns], *sheet.head])
 
 
-def _grid(
+def grid_sheet(
     address: str, names: tuple[str, ...], columns: list[pa.Array], header_apart: bool = False
 ) -> Sheet:
     def load(header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:

@@ -8,21 +8,24 @@ from typing import Any
 import numpy as np
 
 from forecast import progress
-from forecast.arrays import Array, ratio
-from forecast.model import InputError, MenuItem, Note, business_day
+from forecast.arrays import Array
+from forecast.model import CENT, InputError, MenuItem, Note, business_day
+from forecast.names import listed
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Finding, Format, Table
-from forecast.read.orders.bill import Bill
-from forecast.read.orders.money import read_money
 from forecast.read.orders.packed import is_counted, unpack_counted, unpack_spilled
 from forecast.read.orders.tickets import Tickets, fill_blanks, group_lines
-from forecast.read.orders.verdicts import is_flag, judge
-from forecast.read.roles import PLATFORMS
+from forecast.read.orders.verdicts import judge
+from forecast.read.overrides import Option, Overrides, Question
+from forecast.read.recipes.apply import Rows
+from forecast.read.recipes.infer import AGREE, net_sales
+from forecast.read.roles import MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
 from forecast.read.tables.items import item_names, joined
-from forecast.read.tables.kinds import is_summed
-from forecast.read.tables.tills import Till
+from forecast.read.tables.kinds import NotSales, is_summed
+from forecast.read.tills import GENERAL, Till
+from forecast.read.words import PLATFORMS
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,8 @@ class Sales:
     units: Array
     gross: Array
     net: Array
-    given_back: Array | None  # refunds from a column, already taken off net
+    discounts: Array | None
+    refunds: Array | None  # that stand in a column
     tax: Array | None
     seconds: Array | None
     date_question: str
@@ -64,15 +68,19 @@ class Sales:
 
 
 def read_orders(
-    table: Table, totals: Table, till: Till, menu: dict[str, MenuItem], aliases: dict[str, str]
+    table: Table,
+    totals: Table,
+    till: Till,
+    menu: dict[str, MenuItem],
+    aliases: dict[str, str],
+    said: Overrides,
 ) -> Sales:
     progress.doing(f"Checking {table.address}")
     if is_bills := "item" not in table:
         table = table.having(item=table.first_of(), quantity=None)
-        if "order_total" in table and not table.every("amount", "total", "gross"):
-            table = table.having(total=table["order_total"], order_total=None)
     packed = till.spills or is_counted(table)
-    table = fill_blanks(table.having(other=None))
+    unnumbered = table.rows[table["order_id"].blank] if is_bills and "order_id" in table else None
+    table = fill_blanks(_with_branches(table), numbers_too=not is_bills)
     if packed:
         table = unpack_spilled(table) if till.spills else unpack_counted(table)
     table = table.having(item=item_names(table, aliases), variant=None)
@@ -100,33 +108,41 @@ def read_orders(
     del stamps, order
     tickets = Tickets.of(new)
 
-    verdicts = judge(table, tickets, till)
+    verdicts = judge(table, tickets, till, said)
     void = np.any(list(verdicts.not_sold.values()), axis=0)
     quantity = _quantity(table, void)
     charge = np.any(list(verdicts.not_sales.values()), axis=0)
     refund = verdicts.refund | (quantity < 0)
-    bill = Bill(table, tickets, np.abs(quantity, out=quantity), refund, void, charge, packed)
     item, keys = table["item"].by_key()
     prices = np.array([menu[k].price if k in menu else None for k in keys], float)
-    money = read_money(bill, item, prices, till.discount_twice)
-    table = table.noting(*(() if is_bills else _assumed(table)), *verdicts.notes, *money.findings)
-    table = check_totals(table, totals, money.net, ~void)
-    table = table.noting(*filter(None, [till.remark]))
-
-    tax = bill.extras("tax", money.net) if "tax" in table else None
-    given_back = _given_back(bill, money.net, tax)
+    if not is_bills and not table.every(*MONEY) and (menu or "other" not in table):
+        table = _priced_from_menu(table, prices, item, void)
+    rows = Rows(table, tickets, np.abs(quantity, out=quantity), refund, void, charge, packed=packed)
+    rows = rows if is_bills else replace(rows, item=item, menu=prices)
+    table, money = net_sales(rows, may_ask=till is GENERAL)
+    if money is None:
+        raise _no_money(table, is_bills)
+    headers |= {role: names for role, names in table.headers.items() if names}
+    table = _with_unknown_statuses(table, verdicts.unknown, money.net * ~charge, till)
+    table = table.noting(*(() if is_bills else _assumed(table)), *filter(None, [till.remark]))
+    table = check_totals(table, totals, money.net, ~void).having(other=None)
     refunded = verdicts.refunded & ~void
-    if given_back is not None:
-        refunded &= ~tickets.any(given_back > 0)
+    if money.refunds is not None:
+        refunded &= ~tickets.any(money.refunds > 0)
+    if unnumbered is not None:  # a platform lists its own charges among the orders
+        verdicts.not_sales["not an order"] = np.isin(table.rows, unnumbered) & (money.gross == 0)
+    if is_bills:
+        refund = refund | (tickets.later & (money.net <= 0))
     quantity[refund | (money.net < 0)] = 0
     sales = Sales(
         table,
         tickets,
         quantity,
         money.gross,
-        money.net if given_back is None else money.net - given_back,
-        given_back,
-        tax,
+        money.net,
+        money.discounts,
+        money.refunds,
+        money.tax,
         seconds,
         question,
         headers,
@@ -154,9 +170,75 @@ def _assumed(table: Table) -> Iterator[Finding]:
         yield Note("no column of quantities, so each line counts as one unit.")
     elif table["quantity"].blank.any():
         yield Format(f'a blank under "{table["quantity"].header}" is one unit')
-    if "amount" in table and "refund" in table and not is_flag(table["refund"]):
-        net, refund = table["amount"].header, table["refund"].header
-        yield Note(f'"{net}" is taken to be net of "{refund}".')
+
+
+def _with_branches(table: Table) -> Table:
+    """A platform gives every branch the brand's name."""
+    if "branch" not in table:
+        return table
+    outlet = table["branch"]
+    if "outlet" in table and len(table["outlet"].distinct()) > 1:
+        outlet = joined(table, "outlet", "branch", lambda brand, area: f"{brand}, {area}")
+    return table.having(outlet=outlet, branch=None)
+
+
+def _priced_from_menu(table: Table, prices: Array, item: Array, void: Array) -> Table:
+    table.refuse(
+        np.isnan(prices[item]) & ~void,
+        lambda row: (
+            f'"{table["item"].text(row)}" has no price: the log has no column of money, '
+            "and no menu beside it lists this item. Add it to a menu (columns item and price), or "
+            'name the money with --column "amount=HEADER".'
+        ),
+    )
+    column = Column.of_texts(
+        "the menu's price",
+        [
+            f"{price * 100:.6f}".rstrip("0").rstrip(".") + "e-2" if price == price else ""
+            for price in prices
+        ],
+        item,
+    )
+    text = "no column of money, so prices come from the menu and discounts are unknown."
+    table = replace(table, settled=table.settled | {"unit_price"})
+    return table.having(unit_price=column).noting(Note(text, warning=True))
+
+
+def _no_money(table: Table, is_bills: bool) -> InputError:
+    remedy = "" if is_bills else "Put a menu (columns item and price) beside it, or "
+    return NotSales(
+        f"{table.address}: it has no prices, and no column of money. "
+        f'{remedy}{"name" if remedy else "Name"} the money with --column "amount=HEADER".'
+    )
+
+
+def _with_unknown_statuses(
+    table: Table, unknown: dict[str, Array], net: Array, till: Till
+) -> Table:
+    if not unknown:
+        return table
+    words = listed(f'"{word}"' for word in unknown)
+    whole, doubted = float(net.sum()), float(net[np.any(list(unknown.values()), axis=0)].sum())
+    if (
+        till is not GENERAL
+        or not AGREE * whole < abs(doubted) < (1 - AGREE * (len(unknown) == 1)) * whole + CENT
+    ):
+        return table.noting(Note(f"lines with the status {words} count as sales.", warning=True))
+    options = [Option(f"net sales of {whole:,.2f}, with those rows", [("sold", "|".join(unknown))])]
+    for gone in [list(unknown), *([word] for word in unknown if len(unknown) > 1)][:5]:
+        rest = whole - float(net[np.any([unknown[word] for word in gone], axis=0)].sum())
+        answers = [
+            ("not_sold", "|".join(gone)),
+            ("sold", "|".join(w for w in unknown if w not in gone)),
+        ]
+        if rest > CENT:
+            options.append(
+                Option(
+                    f"net sales of {rest:,.2f}, without {listed(gone)}",
+                    [a for a in answers if a[1]],
+                )
+            )
+    raise Question(table.address, f"rows with the status {words} may or may not be sales.", options)
 
 
 def _channel(order_type: str, area: str) -> str:
@@ -178,17 +260,3 @@ def _quantity(table: Table, void: Array) -> Array:
             'Name the right column with --column "quantity=HEADER".'
         )
     return np.nan_to_num(read.distinct, nan=1)[column.codes]
-
-
-def _given_back(bill: Bill, net: Array, tax: Array | None) -> Array | None:
-    """Refunds that stand in a column, on the rows of the sale."""
-    table = bill.table
-    if "refund" not in table or is_flag(table["refund"]) or "amount" in table:
-        return None
-    values = np.abs(bill.read(table["refund"]).values)
-    sold = np.maximum(net, 0)
-    if bill.packed or bill.repeats(values, net):
-        values = bill.spread(bill.of_orders(values), sold)
-    if tax is not None:  # the customer got the tax back too
-        values = values * ratio(sold, sold + np.abs(tax), 1)
-    return np.minimum(np.nan_to_num(values), sold)  # the rest was delivery

@@ -11,6 +11,7 @@ from forecast.model import DAY, InputError, Note
 from forecast.names import counted
 from forecast.read.cells.table import Column
 from forecast.read.orders.lines import Sales
+from forecast.read.tills import Till
 
 REASON = "already in another file"
 
@@ -95,14 +96,13 @@ def _mix(hashes: Array, values: Array) -> Array:
     return pd.util.hash_array(hashes * np.uint64(31) + values.astype(np.uint64))
 
 
-def refuse_platform_twice(tills: Sequence[str], tables: Sequence[Sales]) -> None:
+def refuse_platform_twice(tills: Sequence[Till], tables: Sequence[Sales]) -> None:
     """A till that takes a platform's orders has them under its own numbers, so none would match."""
-    for platform, own in zip(tills, tables, strict=True):
-        for till, other in (
-            zip(tills, tables, strict=True) if platform in ("Zomato", "Swiggy") else ()
-        ):
+    for source, own in zip(tills, tables, strict=True):
+        platform = source.name.split()[0]
+        for till, other in zip(tills, tables, strict=True) if source.platform else ():
             inside = other.table.first_of("channel").matches(platform)
-            if till == platform or not inside.any() or own.seconds is None or other.seconds is None:
+            if till.platform or not inside.any() or own.seconds is None or other.seconds is None:
                 continue
             if np.isin(own.seconds // DAY, other.seconds[inside] // DAY).any():
                 raise InputError(

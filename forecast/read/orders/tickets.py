@@ -51,9 +51,9 @@ class Tickets:
         return self.on_lines(np.logical_or.reduceat(lines, self.first)) if lines.any() else lines
 
 
-def fill_blanks(table: Table) -> Table:
+def fill_blanks(table: Table, numbers_too: bool) -> Table:
     """An order's number, date and outlet often stand on its first row only."""
-    if "order_id" in table and (blank := table["order_id"].blank).any():
+    if numbers_too and "order_id" in table and (blank := table["order_id"].blank).any():
         rows = np.flatnonzero(blank)
         # A line with a time of its own is another order.
         for column in table.every("timestamp", "time"):
@@ -69,7 +69,7 @@ def fill_blanks(table: Table) -> Table:
         return table
     same_order = np.zeros(len(table), bool)
     if "order_id" in table:
-        same_order[1:] = np.diff(table["order_id"].codes) == 0
+        same_order[1:] = (np.diff(table["order_id"].codes) == 0) & ~table["order_id"].blank[1:]
     if "outlet" in table and "timestamp" in table and table["outlet"].blank.mean() > 0.5:
         # A pivot table names an outlet only where it changes, and so never twice running.
         named = table["outlet"].codes[~table["outlet"].blank]

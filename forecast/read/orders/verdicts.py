@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import Note
-from forecast.names import listed, squash
-from forecast.read.cells.statuses import kinds_of
+from forecast.names import squash
+from forecast.read.cells.statuses import FALSE, TRUE, UNMISTAKABLE, is_flag, kinds_of
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
 from forecast.read.orders.tickets import Tickets
+from forecast.read.overrides import Overrides
 from forecast.read.roles import MONEY
-from forecast.read.tables.tills import Till
+from forecast.read.tills import Till
 
-TRUE = r"^(true|yes|y|t|x|1|1\.0+|checked|wahr|vrai|verdadero|refunded)$"
-FALSE = r"^(|false|no|n|f|0|0[.,]0+|-|n/?a|null|none|nan|nat|unchecked|falsch|faux|falso|not .*)$"
+FEW_WORDS, MOST_WORDS = 4, 20  # in a column of statuses
 GIFT_CARD = (
     r"^(\w+ )?e?-?gift[ _-]?(cards?|vouchers?|certificates?)\b[^a-z]*(re-?load|top-?up"
     r"|sale)?[^a-z]*$"
@@ -37,36 +36,32 @@ class Verdicts:
     not_sales: dict[str, Array]  # by reason: charged for, but not sales of items
     refund: Array  # a refund, whatever the sign of its figures
     refunded: Array  # a sale marked as given back
-    notes: list[Note]
+    unknown: dict[str, Array]  # by status: it may or may not be a sale
 
 
-def judge(table: Table, tickets: Tickets, till: Till) -> Verdicts:
+def judge(table: Table, tickets: Tickets, till: Till, said: Overrides) -> Verdicts:
     void, free, refund, refunded, gift, charge = np.zeros((6, len(table)), bool)
-    notes = []
+    unknown = {}
     for column in table.every("status", "type"):
         is_status = column in table.every("status")
         column = _for_whole_order(column, tickets)
-        kinds = kinds_of(column)
-        if till.sold and is_status:
-            kinds[0] = np.array([squash(word) != till.sold for word in column.values.to_pylist()])
+        kinds = _kinds(column, is_status, till, said)
         for lines, kind in zip((void, free, refund, refunded), kinds, strict=False):
             lines |= column.rows_with(kind)
         gift |= column.matches(GIFT_CARD) & (squash(column.header) != "transactiontype")
-        unknown = column.values.filter(column.used & ~np.any(kinds, axis=0)).to_pylist()
-        if unknown and is_status:
-            text = (
-                f'lines whose "{column.header}" is {listed(repr(word[:30]) for word in unknown)} '
-                "count in full as sales. If they are not, delete them from the file."
-            )
-            notes.append(Note(text, warning=True))
+        strange = np.flatnonzero(column.used & ~np.any(kinds, axis=0)).tolist()
+        # With many words and none that is known, it is some other kind of status.
+        if is_status and (len(strange) <= FEW_WORDS or len(strange) < len(column.distinct())):
+            unknown |= {str(column.values[n])[:30]: column.codes == n for n in strange[:MOST_WORDS]}
     for column in table.every("void"):
         marked = ~_for_whole_order(column, tickets).matches(FALSE)
         void |= tickets.any(marked) if squash(column.header).endswith("at") else marked
     for column in table.every("not_sale"):
         lines = charge if "service" in squash(column.header) else gift
-        lines |= column.matches(TRUE) & is_flag(column)
-    if "refund" in table and is_flag(table["refund"]):
-        refunded |= table["refund"].matches(TRUE)
+        is_money = lines is charge and column.matches("[0-9]").any()
+        lines |= column.matches(TRUE) & (is_flag(column) and not is_money)
+    for column in (*table.every("refunded"), *filter(is_flag, table.every("refund"))):
+        refunded |= column.matches(TRUE)
     for column in table.every("item", "category"):
         gift |= column.matches(GIFT_CARD)
     charge |= table["item"].matches(CHARGE)
@@ -82,19 +77,35 @@ def judge(table: Table, tickets: Tickets, till: Till) -> Verdicts:
         void &= ~(negative & tickets.any(~void & ~negative) & ~tickets.any(void & ~negative))
         # Where the refund has a row of its own, that row does the netting.
         ids = table["order_id"].codes if "order_id" in table else np.arange(len(table))
-        refunded &= ~np.isin(ids, ids[negative & (refund | refunded)])
+        whole = tickets.any(negative & refunded) & tickets.any(~negative & refunded)
+        refunded &= whole | ~np.isin(ids, ids[negative & (refund | refunded)])
     return Verdicts(
         {"voided or cancelled": void, "complimentary or staff": free & ~void},
         {"gift card": gift, "tax, tip or fee": charge & ~gift},
         refund,
         refunded,
-        notes,
+        unknown,
     )
 
 
-def is_flag(column: Column) -> bool:
-    """Whether it holds yes and no, as opposed to sums of money."""
-    return bool((found(column.values, TRUE) | found(column.values, FALSE))[column.used].all())
+def _kinds(column: Column, is_status: bool, till: Till, said: Overrides) -> list[Array]:
+    """As `kinds_of`, with what the till and the user say of these words."""
+    void, free, refund, refunded, sold = kinds_of(column)
+    if not is_status:  # a "Type" may be Draft, or Staff
+        void, free = (
+            void & found(column.values, UNMISTAKABLE),
+            free & (sold[1:] & column.used[1:]).any(),
+        )
+        return [void, free, refund, refunded, sold]
+    spelled = [squash(word) for word in column.values.to_pylist()]
+    is_sold, is_unsold = (
+        np.isin(spelled, [squash(word) for word in words if word])
+        for words in (said.sold.split("|"), [*said.not_sold.split("|"), *till.unsold])
+    )
+    if till.sold:
+        void = np.array(spelled) != squash(till.sold)
+    changes = [(void | is_unsold), free, refund, refunded]
+    return [*(kind & ~is_sold for kind in changes), sold | is_sold]
 
 
 def _for_whole_order(column: Column, tickets: Tickets) -> Column:

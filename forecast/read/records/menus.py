@@ -9,6 +9,8 @@ from forecast.model import Entry, InputError, MenuItem, Mix
 from forecast.names import key, listed, squash
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Table
+from forecast.read.recipes.apply import Money, Rows
+from forecast.read.recipes.infer import net_sales
 from forecast.read.roles import MEASURES, plain
 from forecast.read.tables.items import item_names
 
@@ -44,7 +46,9 @@ def follow_aliases(aliases: dict[str, str]) -> dict[str, str]:
     return ends
 
 
-def read_menu(table: Table, aliases: dict[str, str]) -> tuple[Table, list[MenuItem]]:
+def read_menu(
+    table: Table, aliases: dict[str, str], took: Money | None
+) -> tuple[Table, list[MenuItem]]:
     """A mix with sales in it is a menu too: its prices are the averages."""
     names = item_names(table, aliases).texts()
     listed_price = next((role for role in ("unit_price", "price") if role in table), None)
@@ -53,6 +57,8 @@ def read_menu(table: Table, aliases: dict[str, str]) -> tuple[Table, list[MenuIt
     prices = _figures(
         table, listed_price or summed, names, money=True, signed=bool(counted and summed)
     )
+    if took and not listed_price:
+        prices = took.gross
     average = bool(counted and (summed or "av" in plain(table[listed_price or "item"].header)[:2]))
     if average:
         # A product mix lists an item once for each menu that it is on.
@@ -69,7 +75,7 @@ def read_menu(table: Table, aliases: dict[str, str]) -> tuple[Table, list[MenuIt
     if not np.nan_to_num(costs).any():  # tills fill a cost that nobody entered with zeros
         costs = costs * np.nan
     categories = table["category"].texts() if "category" in table else [""] * len(table)
-    paid = bool(counted and not listed_price and summed != "gross")
+    paid = bool(took and not listed_price and took.discounts is None and summed != "gross")
     return table, [
         MenuItem(
             name,
@@ -106,7 +112,7 @@ def join_menus(items: list[MenuItem], common: list[MenuItem]) -> dict[str, MenuI
 
 
 def read_mixes(
-    table: Table, by: str, aliases: dict[str, str], prefilled: bool
+    table: Table, by: str, aliases: dict[str, str], prefilled: bool, sold: Money | None
 ) -> tuple[Table, list[Mix]]:
     """One mix for each column of shares, counts or ratios that has anything in it."""
     names = (item_names(table, aliases) if by == "item" else table[by]).texts()
@@ -125,7 +131,7 @@ def read_mixes(
         if measure in ("share", "new_share"):
             table, values = _as_fractions(table, by, measure, values)
         entries: dict[str, Entry] = {}
-        net = _net_sales(table) if measure == "count" and by == "item" else None
+        net = sold.net if sold and measure == "count" else None
         for row in np.flatnonzero(~np.isnan(values)):
             entry = Entry(
                 names[row], float(values[row]), table.where(row), None if net is None else net[row]
@@ -165,14 +171,12 @@ def read_mixes(
     return table, mixes
 
 
-def _net_sales(table: Table) -> Array | None:
-    role = next((role for role in ("amount", "total", "gross") if role in table), None)
-    if role is None:
-        return None
-    money = np.nan_to_num(numbers(table, table[role], money=True).values)
-    if role == "gross" and "discount" in table:
-        money = money - np.abs(np.nan_to_num(numbers(table, table["discount"], True).values))
-    return money
+def summary_money(table: Table) -> tuple[Table, Money | None]:
+    """What each item took, if the table is a summary of sales."""
+    counted = table.every("quantity", "count")
+    if not counted or not table.every("amount", "total", "gross", "with_tax"):
+        return table, None
+    return net_sales(Rows.of_totals(table, numbers(table, counted[0]).values))
 
 
 def read_replaces(table: Table, aliases: dict[str, str]) -> dict[str, tuple[str, str]]:

@@ -1,13 +1,13 @@
 """The plan's settings, each with an optional 90% range; and the scenarios that override it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from forecast.model import InputError, Origin, Setting
-from forecast.names import did_you_mean, key, squash
+from forecast.names import did_you_mean, key, nearest, squash
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.records.sites import days_in
@@ -38,6 +38,7 @@ def read_plan(table: Table, earlier: dict[str, Setting]) -> dict[str, Setting]:
     for row, name in enumerate(names):
         where = table.where(row)
         if is_number[row]:
+            _refuse_slips(name, where, *(table.first_of(end).text(row) for end in ENDS))
             given = _ranged(name, where, *figures[is_number[:row].sum()])
         else:
             own = table.take(np.array([row]))
@@ -52,16 +53,36 @@ def read_plan(table: Table, earlier: dict[str, Setting]) -> dict[str, Setting]:
     return plan
 
 
-def read_scenarios(table: Table) -> dict[str, dict[str, Setting]]:
+def read_scenarios(
+    table: Table, earlier: dict[str, dict[str, Setting]]
+) -> dict[str, dict[str, Setting]]:
+    """The earlier scenarios, and the table's."""
     for row, text in enumerate(table.first_of("setting").texts()):
         if text:
             setting_name(text, table.where(row))
-    plans = {
-        c.header: read_plan(table.having(value=c), {})
-        for c in table.every("other")
-        if key(c.header) != "meaning"
-    }
-    return {name: plan for name, plan in plans.items() if plan}
+    plans = dict(earlier)
+    for column in table.every("other"):
+        if re.fullmatch(r"(meaning|note|remark|comment)s?", key(column.header)):
+            continue
+        if key(column.header) in map(key, plans):
+            raise InputError(
+                f'{table.address}: two scenarios are called "{column.header}". Rename one.'
+            )
+        if plan := read_plan(table.having(value=column), {}):
+            plans[column.header] = plan
+    return plans
+
+
+def refuse_misspelt_costs(plan: dict[str, Setting], changes: Iterable[dict[str, Setting]]) -> None:
+    """A near miss for one of the plan's costs would be added to it, and not take its place."""
+    costs = [name for name in plan if name.startswith("cost_")]
+    for name, given in (pair for own in changes for pair in own.items()):
+        is_new = name.startswith("cost_") and name not in (*plan, *SETTINGS)
+        if is_new and (meant := nearest(name[5:], [own[5:] for own in costs])):
+            raise InputError(
+                f'{given.where}: the plan has no "{name}". Did you mean "cost_{meant}"? If it '
+                "is another cost, put it in the plan too, as 0."
+            )
 
 
 def read_settings(given: Mapping[str, object], dates: str, decimal: str) -> dict[str, Setting]:
@@ -99,6 +120,20 @@ def _figures(table: Table, names: list[str]) -> np.ndarray:
                 whole & ~cells.percent[cells.column.codes], values / 100, values
             )
     return figures
+
+
+def _refuse_slips(name: str, where: str, value: str, low: str, high: str) -> None:
+    if re.fullmatch(r"0\d\d", low):
+        raise InputError(
+            f"{where}: {name} is {value}, with a low of {low}. If the comma is part of the number, "
+            "leave it out."
+        )
+    for text in (value, low, high):
+        unit = re.search(r"\b(day|month|year)s?\W*$", text, re.I)
+        if unit and unit[1].lower() not in name.partition("_per_")[0]:
+            raise InputError(f'{where}: "{text}" cannot be {name}. {rule(name).meaning}')
+        if "%" in text and not rule(name).percent and not name.startswith("cost_"):
+            raise InputError(f"{where}: {name} cannot be a percentage. {rule(name).meaning}")
 
 
 def _ranged(name: str, where: str, value: float, low: float, high: float) -> Setting | None:

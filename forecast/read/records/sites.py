@@ -1,22 +1,33 @@
 """Sites and their facts, and events."""
 
+import re
+
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import DAY, Event, InputError, Site
+from forecast.model import CLOSED, DAY, Event, InputError, Site
 from forecast.names import key
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import NOTHING, looks_numeric, numbers
 from forecast.read.cells.table import Table
 
+CLOSURE = re.compile(
+    r"^\W*((temporar\w+|shop|store|outlet) )?(closed?|closure|shut(down)?)\b|\bclosure$", re.I
+)
 
-def days_in(table: Table, role: str) -> Array:
-    """Days since 1970, and NaN for a blank. Dates that could be read both ways are refused."""
+
+def days_in(table: Table, role: str, last: bool = False, strict: bool = True) -> Array:
+    """Days since 1970, and NaN for a blank. A month or a year is its first day, or its `last`.
+
+    If `strict`, dates that could be read both ways are refused.
+    """
     days = np.full(len(table), np.nan)
     if role in table and (rows := ~table[role].blank).any():
-        dated = table.having(timestamp=table[role], time=None).take(rows)
-        stamps = timestamps(dated, False, strict=True)[1]
-        days[rows] = np.nan if stamps is None else stamps.seconds // DAY
+        dated = table.having(timestamp=table[role], time=None, year=None).take(rows)
+        if stamps := timestamps(dated, False, strict)[1]:
+            days[rows] = stamps.seconds // DAY
+            if last and stamps.lengths is not None:
+                days[rows] += np.maximum(stamps.lengths - 1, 0)
     return days
 
 
@@ -51,7 +62,8 @@ def read_events(table: Table) -> list[Event]:
         table.blank("timestamp") | table.blank("name"),
         lambda _: "an event needs a date and a name.",
     )
-    first, until = days_in(table, "timestamp"), days_in(table, "until")
+    first, until = days_in(table, "timestamp"), days_in(table, "until", last=True)
+    until = np.where(np.isnan(until), days_in(table, "timestamp", last=True), until)
     table.refuse(
         until < first, lambda _: "this event ends before it starts. Correct one of its dates."
     )
@@ -63,6 +75,8 @@ def read_events(table: Table) -> list[Event]:
         strict=True,
     )
     return [
-        Event(name, int(start), int(end), outlet, table.where(row))
+        Event(
+            CLOSED if CLOSURE.search(name) else name, int(start), int(end), outlet, table.where(row)
+        )
         for row, (name, start, end, outlet) in enumerate(rows)
     ]

@@ -1,31 +1,34 @@
-"""Totals by day, week or month."""
+"""Tables of totals become one record, in which every total has a first and a last day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.model import (
-    CENT,
-    DAY,
-    InputError,
-    Note,
-    Takings,
-    as_date,
-    first_of_month,
-    other_way_round,
-)
-from forecast.names import key
+from forecast.model import CENT, DAY, InputError, Note, as_date, other_way_round
+from forecast.names import key, listed
 from forecast.read import limits
-from forecast.read.cells.dates import timestamps
+from forecast.read.cells.dates import Stamps, timestamps
 from forecast.read.cells.numbers import numbers
-from forecast.read.cells.table import Table
+from forecast.read.cells.table import Format, Table
+from forecast.read.overrides import Overrides
+from forecast.read.recipes.apply import Money, Rows
+from forecast.read.recipes.infer import net_sales
+from forecast.read.recipes.patterns import is_steady
+from forecast.read.records.periods import RUN, spans
+from forecast.read.records.sites import days_in
 from forecast.read.roles import MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
+from forecast.read.tills import GENERAL, Till
+from forecast.records.strays import strays
+from forecast.records.takings import Takings, filled_in, in_common
 
 BREAKDOWNS = ("channel", "category", "daypart", "time", "type", "platform", "till")
+AGREE = 0.005
+GRAINS = (2, 14, 45, 135)  # lengths in days that part days, weeks, months, quarters and years
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,145 +36,226 @@ class Totals:
     """The table's rows are the periods kept."""
 
     table: Table
-    day: Array
+    first: Array
+    last: Array
     sales: Array | None
     orders: Array | None
     part: Array  # tells apart the rows of one period: its hour, channel or category
+    money: Money | None = None
+    question: str = ""
 
 
-def read_totals(table: Table, printed: Table, days_kept: tuple[float, float] | None) -> Totals:
-    money = next((role for role in MONEY if role in table), "")
-    counted_by = "count" if "count" in table else None
-    table = table.leave_out(table.blank(*filter(None, (money, counted_by))), "no figures")
-    for role in ("timestamp", "outlet"):  # a pivot table names each once
-        if (
-            role in table
-            and table[role].blank.any()
-            and not table[role].blank[0]
-            and "outlet" in table
-        ):
+def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> Totals:
+    figures = [role for role in (*MONEY, "count") if role in table]
+    table = table.leave_out(table.blank(*figures or ["other"]), "no figures")
+    for role in ("timestamp", "outlet") if "outlet" in table else ():  # a pivot names each once
+        if role in table and table[role].blank.any() and not table[role].blank[0]:
             table = table.having(**{role: table[role].filled_down(table[role].blank)})
     table.refuse(
         table.blank("timestamp"), lambda _: "this row has figures but no date. Fill it in."
     )
-    table, stamps = timestamps(table, False)
+    table, stamps = timestamps(table, till.month_first)
     if not stamps:
         raise InputError(f"{table.address}: these totals have no dates. Add a column of them.")
-    day = stamps.seconds // DAY
-    if (
-        stamps.question
-        and len(days := np.unique(day)) > 2
-        and _period(other_way_round(days)) != "day"
-    ):
-        raise InputError(stamps.question)
-    sales = orders = None
-    if money:
-        sales = numbers(table, table[money], money=True, dash=0).values
-        for role in {"gross": ("discount", "refund"), "with_tax": ("tax", "fee")}.get(money, ()):
-            for column in table.every(role):
-                sales = sales - np.abs(np.nan_to_num(numbers(table, column, True, 0).values))
-    if counted_by:
-        orders = numbers(table, table[counted_by], dash=0).values
-        table.refuse(orders < 0, lambda _: "a count of orders cannot be negative. Correct it.")
+    table, first, last, question = _periods(table, stamps, said.period)
     part = stamps.seconds % DAY
     for column in table.every(*BREAKDOWNS):
         part = pd.factorize(part * len(column.values) + column.codes)[0]
-    if sales is not None and money in printed:
-        table = check_totals(table, printed, np.nan_to_num(sales), np.ones(len(table), bool))
-    kept = (
-        np.ones(len(table), bool)
-        if not days_kept
-        else (day >= days_kept[0]) & (day <= days_kept[1])
-    )
-    sales, orders = (None if values is None else values[kept] for values in (sales, orders))
-    return Totals(table.leave_out(~kept, OUTSIDE), day[kept], sales, orders, part[kept])
+    if said.days:
+        kept = (first >= said.days[0]) & (first <= said.days[1])
+        table, first, last, part = (
+            table.leave_out(~kept, OUTSIDE),
+            first[kept],
+            last[kept],
+            part[kept],
+        )
+    money = sales = orders = None
+    if len(table) and (table.every(*MONEY) or "count" not in table or "other" in table):
+        table, money = net_sales(
+            Rows.of_totals(table), till is GENERAL, must_have="count" not in table
+        )
+    if money:
+        sales = np.where(table.blank(*MONEY), np.nan, money.net)
+        table = (
+            table
+            if said.days
+            else check_totals(table, printed, money.net, np.ones(len(table), bool))
+        )
+    if "count" in table:
+        orders = numbers(table, table["count"], dash=0).values
+        table.refuse(orders < 0, lambda _: "a count of orders cannot be negative. Correct it.")
+    return Totals(table, first, last, sales, orders, part, money, question)
 
 
-def _period(days: Array) -> str:
-    """Of distinct days, in order."""
-    firsts, lasts = (
-        (days == first_of_month(days)).all(),
-        (days + 1 == first_of_month(days, 1)).all(),
+def _periods(table: Table, stamps: Stamps, stated: str) -> tuple[Table, Array, Array, str]:
+    """Each row's first and last day, and the question to ask if they are not sure."""
+    first = stamps.seconds // DAY
+    header, last, unsure = table["timestamp"].header, first.copy(), False
+    if stamps.question and len(days := np.unique(first)) > 2:
+        other = spans(np.sort(other_way_round(days)), header, stated, False)
+        if other and (other[1] > other[0]).any():
+            raise InputError(stamps.question)
+    open_rows = np.ones(len(first), bool)
+    if stamps.lengths is not None:
+        open_rows, last = stamps.lengths == 0, first + np.maximum(stamps.lengths - 1, 0)
+    if "until" in table:
+        until = days_in(table, "until", last=True, strict=False)
+        table.refuse(until < first, lambda _: "this period ends before it starts. Correct it.")
+        open_rows, last = np.isnan(until), np.where(np.isnan(until), last, until).astype(int)
+    # An outlet, or a file, may go by its own period. One with few rows goes by the table's.
+    group = table.origin(slice(None)) * 2**20 + table.first_of("outlet").codes
+    rows, every = np.flatnonzero(open_rows), np.unique(first[open_rows])
+    groups = [rows[own] for own in pd.Series(rows).groupby(group[rows]).indices.values()]
+    few = [own for own in groups if len(own) < RUN]
+    is_daily = len(every) > 1 and bool((np.diff(every) == 1).mean() > 0.5)
+    for own in [own for own in groups if len(own) >= RUN] + ([np.concatenate(few)] if few else []):
+        days, at = np.unique(first[own], return_inverse=True)
+        found = (
+            spans(days, header, stated, is_daily)
+            if len(days) >= RUN or not is_daily
+            else (days, days)
+        )
+        unsure |= found is None
+        first[own], last[own] = (ends[at] for ends in found or (days, days))
+    if (last > first).any():
+        shortest, longest = int((last - first).min()) + 1, int((last - first).max()) + 1
+        days_long = f"{shortest} to {longest}" if shortest < longest else longest
+        table = table.noting(Format(f"each total is for {days_long} days"))
+    question = (
+        f'{table.address}: the dates under "{header}" are uneven, so the period of each total is '
+        'not clear. If each is one day\'s sales, add --column "period=day". If it runs from its '
+        'date to the next, add --column "period=starting"; if up to its date, "period=ending".'
     )
-    if len(days) > 1 and (firsts or lasts):
-        return "month"
-    return "week" if len(days) > 2 and not (np.diff(days) % 7).any() else "day"
+    return table, first, last, question if unsure else ""
 
 
 def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
-    """Files may overlap, if they agree. Of records by different periods, the longest is used."""
-    by_period: dict[str, list[Totals]] = {}
-    for totals in (totals for totals in tables if len(totals.day)):
-        by_period.setdefault(_period(np.unique(totals.day)), []).append(totals)
-    if not by_period:
-        return None, []
-    found = {period: _takings(period, own) for period, own in by_period.items()}
-    best = max(
-        found, key=lambda p: (min(np.ptp(found[p].starts), 700) // 35, p == "day", p == "week")
-    )
-    notes = [
-        Note(
-            f"{own[0].table.address} was not applied: the totals by {best} cover at least as long."
-        )
-        for period, own in by_period.items()
-        if period != best
+    """Files may overlap, if they agree. Where periods differ, the shorter ones are used."""
+    tables = [
+        own
+        for own in tables
+        if len(own.first) and (own.money or own.sales is not None or own.orders is not None)
     ]
-    return found[best], notes
-
-
-def _takings(period: str, tables: Sequence[Totals]) -> Takings:
-    names: dict[str, str] = {}
-    frames = []
-    for number, totals in enumerate(tables):
-        column = totals.table.first_of("outlet")
-        spelled = [names.setdefault(key(name), name) for name in column.values.to_pylist()]
-        order = {name: n for n, name in enumerate(names.values())}
-        columns = {
-            "day": first_of_month(totals.day) if period == "month" else totals.day,
-            "outlet": np.array([order[name] for name in spelled])[column.codes],
-            "part": totals.part,
-            "table": number,
-            "row": np.arange(len(totals.day)),
-            **{m: v for m in ("sales", "orders") if (v := getattr(totals, m)) is not None},
-        }
-        frames.append(pd.DataFrame(columns))
-    rows = pd.concat(frames, ignore_index=True)
-    used = np.unique(rows["outlet"])
-    rows = rows[rows["outlet"] > 0] if len(used) > 1 and used[0] == 0 and len(tables) > 1 else rows
-    used, outlet = np.unique(rows["outlet"], return_inverse=True)
-    day = rows["day"].to_numpy()
-    starts = np.arange(day.min(), day.max() + 1, 7 if period == "week" else 1)
-    starts = np.unique(first_of_month(starts)) if period == "month" else starts
-    limits.refuse_over(
-        len(starts) * len(used),
-        limits.PERIODS,
-        "outlet-periods",
-        tables[0].table.address,
-        "Check its dates, or use --since.",
+    if not tables:
+        return None, []
+    rows, outlets, notes = _rows(tables)
+    rows = _each_once(rows, tables, outlets)
+    sales, orders = (
+        rows[m].to_numpy() if rows[m].notna().any() else None for m in ("sales", "orders")
     )
-    cell = np.searchsorted(starts, day, "right") * len(used) - len(used) + outlet
-    outlets = tuple(np.array(list(names.values()), object)[used])
+    first, last = rows["first"].to_numpy(), rows["last"].to_numpy()
+    size = (int(last.max() - first.min()) + 1) * len(outlets)
+    remedy = "Check its dates, or use --since."
+    limits.refuse_over(size, limits.PERIODS, "days × outlets", tables[0].table.address, remedy)
+    question = max(own.question for own in tables)
+    whole = Takings(outlets, rows["outlet"].to_numpy(), first, last, sales, orders, question)
+    kept = _real(whole, rows, tables, notes)
+    # Sales that name no outlet come last, as they may be the others' sum.
+    grain = (
+        np.searchsorted(GRAINS, whole.lengths, "right")
+        + 10 * (np.array(outlets) == "")[whole.outlet]
+    )
+    joined, *coarser = (whole.take(kept & (grain == g)) for g in np.unique(grain[kept]))
+    for other in coarser:
+        ours, theirs = in_common(joined, other)
+        if abs(ours - theirs) > AGREE * theirs:
+            text = (
+                f"Two sets of totals cover the same days, and are never added up. The detailed "
+                f"ones come to {ours:,.0f}, and are used. The others come to {theirs:,.0f}."
+            )
+            notes.append(Note(text, warning=True))
+        joined = filled_in(joined, other)
+    return joined, notes
 
-    def placed(measure: str) -> Array | None:
-        if measure not in rows:
-            return None
-        values = rows[measure].to_numpy()
-        kept = ~np.isnan(values)
-        if np.bincount(cell[kept]).max(initial=0) > 1:
-            own = rows[kept].groupby(["day", "outlet", "part"])[measure]
-            if (differs := np.abs(own.transform("first") - values[kept]) > CENT).any():
-                at = rows.loc[differs.idxmax()]
-                name = outlets[int(np.searchsorted(used, at["outlet"]))]
-                raise InputError(
-                    f"{tables[int(at['table'])].table.where(int(at['row']))}: there are two "
-                    f"different totals "
-                    f"for {f'{name} on ' * bool(name)}{as_date(at['day'] * DAY)}. Keep one of the "
-                    f"rows."
-                )
-            kept[kept] = own.cumcount().to_numpy() == 0
-        total, count = (
-            np.bincount(cell[kept], v, len(starts) * len(used)) for v in (values[kept], None)
+
+def _rows(tables: Sequence[Totals]) -> tuple[pd.DataFrame, tuple[str, ...], list[Note]]:
+    numbers: dict[str, tuple[int, str]] = {}
+    frames, notes, files = [], [], 0
+    for number, totals in enumerate(tables):
+        column, file = totals.table.first_of("outlet"), totals.table.origin(slice(None))
+        names, codes = column.values.to_pylist(), column.codes
+        if _is_a_file_for_each_outlet(totals, file):
+            names, codes = [_name_of(origin.address) for origin in totals.table.origins], file
+            notes.append(Note(f"Each file is taken as one outlet's: {listed(names)}.", True))
+        used = set(np.unique(codes).tolist())
+        outlet = [
+            numbers.setdefault(key(name), (len(numbers), name))[0] if n in used else 0
+            for n, name in enumerate(names)
+        ]
+        measures = {
+            m: np.nan if (v := getattr(totals, m)) is None else v for m in ("sales", "orders")
+        }
+        columns = {"outlet": np.array(outlet)[codes], "first": totals.first, "last": totals.last}
+        columns |= {"file": file + files, "part": totals.part, "row": np.arange(len(file))}
+        frames.append(pd.DataFrame(columns | measures).assign(table=number))
+        files += len(totals.table.origins)
+    return pd.concat(frames, ignore_index=True), tuple(name for _, name in numbers.values()), notes
+
+
+def _name_of(address: str) -> str:
+    return address.partition(', sheet "')[2].rstrip('"') or PurePath(address).name.partition(".")[0]
+
+
+def _is_a_file_for_each_outlet(totals: Totals, file: Array) -> bool:
+    """Files with one header and no outlets, whose sales for the same days are mostly unalike."""
+    if "outlet" in totals.table or not file.any() or totals.sales is None:
+        return False
+    days = pd.Series(totals.sales).groupby([totals.first, file]).sum().groupby(level=0)
+    low, high = (own[days.size() > 1].to_numpy() for own in (days.min(), days.max()))
+    return len(low) >= RUN and np.mean(high - low > CENT) > 0.8 and not is_steady(high - low, low)
+
+
+def _each_once(
+    rows: pd.DataFrame, tables: Sequence[Totals], outlets: Sequence[str]
+) -> pd.DataFrame:
+    """A period's parts are added up within a file. Between files, it must be the same."""
+    period = ["outlet", "first", "last"]
+    if not pd.Index(
+        (rows["outlet"].to_numpy() << 40)
+        + (rows["first"].to_numpy() << 20)
+        + rows["last"].to_numpy()
+    ).has_duplicates:
+        return rows
+
+    def agreed(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+        groups = rows.groupby(by, sort=False)
+        differs = (
+            groups[["sales", "orders"]].transform("first") - rows[["sales", "orders"]]
+        ).abs() > CENT
+        if differs.to_numpy().any():
+            outlet, first, table, row = rows[["outlet", "first", "table", "row"]].to_numpy()[
+                differs.any(axis=1)
+            ][0]
+            name = f"{outlets[outlet]} on " if outlets[outlet] else ""
+            raise InputError(
+                f"{tables[table].table.where(row)}: there are two different totals for "
+                f"{name}{as_date(first * DAY)}. Keep one of the rows, or correct its date."
+            )
+        return groups.first().reset_index()
+
+    parts = agreed(rows, [*period, "file", "part"]).groupby([*period, "file"], sort=False)
+    summed = parts[["sales", "orders"]].sum(min_count=1).join(parts[["table", "row"]].first())
+    return agreed(summed.reset_index(), period)
+
+
+def _real(whole: Takings, rows: pd.DataFrame, tables: Sequence[Totals], notes: list[Note]) -> Array:
+    """Without mistyped dates, and without rows of zeros for days that are still to come."""
+    sold = np.nan_to_num(whole.amounts) != 0
+    far = np.zeros(len(whole), bool)
+    for own in pd.Series(whole.outlet[sold]).groupby(whole.outlet[sold]).indices.values():
+        at = np.flatnonzero(sold)[own] if not sold.all() else own
+        far[at] = strays(whole.first[at])
+    if far.any():
+        named = (
+            f"{tables[table].table.where(row)} ({as_date(first * DAY)})"
+            for table, row, first in rows[["table", "row", "first"]].to_numpy()[far]
         )
-        return np.where(count, total, np.nan).reshape(len(starts), len(used))
-
-    return Takings(period, starts, outlets, placed("sales"), placed("orders"))
+        text = f"Set aside, as dated far from all the rest: {listed(named, 3)}. Correct the date."
+        notes.append(Note(text, warning=True))
+    to_come = whole.first > whole.last[sold & ~far].max(initial=0 if sold.any() else whole.end)
+    if (to_come & ~far).any():
+        day = as_date(whole.first[to_come & ~far].min() * DAY)
+        notes.append(
+            Note(f"The rows from {day} on have no sales, and were taken as still to come.")
+        )
+    return ~far & ~to_come

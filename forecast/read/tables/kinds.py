@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from forecast.model import LEFT_OUT, InputError
-from forecast.names import key, listed
+from forecast.names import key
 from forecast.read import limits
 from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
-from forecast.read.overrides import Question
+from forecast.read.overrides import Option, Question
 from forecast.read.roles import GROUPS, MEASURES, MONEY, is_personal
 from forecast.read.tables.clutter import without_grand_total, without_totals
 from forecast.read.tables.layout import KINDS, Layout, named_kind, words
 from forecast.read.tables.load import one_column_each
-from forecast.read.tables.proof import prove_item, prove_roles
+from forecast.read.tables.proof import prove_item, prove_roles, with_named_money
 from forecast.read.tables.sample import Sample
 from forecast.read.tables.wide import lengthened
 
@@ -26,6 +26,10 @@ SETTINGS_ROLES = {
 }
 BY_NAME = {"scenarios": ("setting",), "sites": ("outlet",), "events": ("date", "name")}
 SUMMED = 5  # units on a typical row, above which rows are sums of many sales
+
+
+class NotSales(InputError):
+    """A table has figures, but no items, orders or dates for them to be about."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,21 +79,23 @@ def why_skipped(layout: Layout) -> str:
     return layout.till.skipped
 
 
-def classify(table: Table, layout: Layout, priced: bool) -> Classified:
+def classify(table: Table, layout: Layout) -> Classified:
     named = layout.named in ("menu", "mix")
     table, grand = without_grand_total(table)
     if not table.every("item", "order_id", "timestamp"):
         by = next((role for role in GROUPS if role in table), "")
         if by and table.every(*MEASURES, *["quantity"] * named) and "name" not in table:
-            return Classified(by, *without_totals(one_column_each(table), by, grand))
-    table = _with_item(table if named else lengthened(table), layout)
+            return Classified(by, *without_totals(one_column_each(table, *MEASURES), by, grand))
+    table = _with_item(table if named else with_named_money(lengthened(table)), layout)
     if "item" not in table:
-        return _without_items(table, grand, layout, priced)
+        return _without_items(table, grand, layout)
 
     table, totals = without_totals(table, "item", grand)
     if _is_log(table, layout):
         return Classified(
-            "log", one_column_each(prove_roles(table, priced)) if len(table) else table, totals
+            "log",
+            one_column_each(prove_roles(table), "item", "quantity") if len(table) else table,
+            totals,
         )
     if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
@@ -99,7 +105,8 @@ def classify(table: Table, layout: Layout, priced: bool) -> Classified:
         table = table.having(quantity=None)  # on a menu, it is a portion or the stock
     if "modifier" in table and (plain := table["modifier"].blank).any():
         table = table.leave_out(~plain, "modifier, already in its item")
-    return Classified("item", one_column_each(table), totals)
+    single = ("item", "quantity", "unit_price", "price", *MEASURES)
+    return Classified("item", one_column_each(table, *single), totals)
 
 
 def _with_item(table: Table, layout: Layout) -> Table:
@@ -119,39 +126,37 @@ def _with_item(table: Table, layout: Layout) -> Table:
     return table
 
 
-def _without_items(table: Table, grand: Table, layout: Layout, priced: bool) -> Classified:
+def _without_items(table: Table, grand: Table, layout: Layout) -> Classified:
     figures = table.every(*MONEY, *MEASURES, "quantity")
     if not table.every("order_id", "timestamp") or layout.named in ("menu", "mix"):
         if figures or _looks_like_sales(table, layout):
-            raise InputError(_no_item(table, layout))
+            raise NotSales(_no_item(table, layout))
         return Classified("", table, grand)
     if not figures and any(map(_is_about_people, layout.headers)) and "order_id" not in table:
         return Classified("", table, grand)
     table, totals = without_totals(table, "order_id" if "order_id" in table else "timestamp", grand)
-    if len(table) and (table.every(*MONEY) or "count" not in table):
-        table = one_column_each(prove_roles(table, False))
-    texts = [
-        c
-        for c in table.every("other")
-        if not looks_numeric(c) and 1 < len(c.values) - 1 < len(table)
-    ]
-    if "unit_price" in table and texts:
-        likely = max(texts, key=lambda column: len(column.values))
-        problem = (
-            f"it has prices, but nothing proves which column is the item: "
-            f"{listed(map(Sample(table).shown, texts))}."
+    table = one_column_each(prove_roles(table)) if len(table) else table
+    unknown = [c for c in table.every("other") if not Sample(table).is_private(c)]
+    texts = [c for c in unknown if not looks_numeric(c) and 1 < len(c.values) - 1 < len(table)]
+    has_sums = table.every("amount", "total", "gross", "with_tax")
+    if "unit_price" in table and texts and not has_sums:
+        texts.sort(key=lambda column: -len(column.values))
+        options = [Option(f'"{c.header}"', [("item", c.header)]) for c in texts[:5]]
+        raise Question(
+            table.address, "it has prices, but nothing proves which column is the item.", options
         )
-        raise Question(table.address, problem, [("item", likely.header)], [c.header for c in texts])
-    if table.every("unit_price") or ("quantity" in table and not table.every(*MONEY, "count")):
-        raise InputError(_no_item(table, layout))
-    if not table.every(*MONEY, "count"):
+    if not has_sums and (
+        "unit_price" in table or ("quantity" in table and not table.every(*MONEY, "count"))
+    ):
+        raise NotSales(_no_item(table, layout))
+    if not table.every(*MONEY, "count") and not any(map(looks_numeric, unknown)):
         return Classified("", table, totals)
     return Classified("bills" if _is_bills(table) else "totals", table, totals)
 
 
 def _is_bills(table: Table) -> bool:
     if "order_id" in table or "count" in table:
-        return "order_id" in table and bool(table.every(*MONEY))
+        return "order_id" in table
     if table["timestamp"].matches(r"[0-9]:(0[1-9]|[1-5][0-9])").mean() > 0.5 and len(
         table["timestamp"].values.unique()
     ) > 0.9 * len(table):
@@ -163,9 +168,8 @@ def _is_bills(table: Table) -> bool:
     ]
     cell = np.ravel_multi_index(codes, [int(c.max()) + 1 for c in codes])
     rows = np.unique(cell, return_counts=True)[1]
-    differing = len(
-        np.unique(cell * len(table.first_of(*MONEY).values) + table.first_of(*MONEY).codes)
-    )
+    money = table.first_of(*MONEY, "other")
+    differing = len(np.unique(cell * len(money.values) + money.codes))
     return bool(np.mean(rows > 1) > 0.6 and differing > 1.5 * len(rows))
 
 

@@ -10,9 +10,10 @@ from forecast.model import InputError
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.files.sheet import HEAD, Sheet
-from forecast.read.overrides import SEVERAL as SEVERAL_HEADERS
+from forecast.read.money_words import money_role
 from forecast.read.overrides import Overrides
 from forecast.read.roles import (
+    DEDUCTIONS,
     DISCOUNTS,
     IRRELEVANT,
     MEASURES,
@@ -26,7 +27,7 @@ from forecast.read.roles import (
     plain,
     roles_of,
 )
-from forecast.read.tables.tills import GENERAL, Till, recognise
+from forecast.read.tills import GENERAL, Till, recognise
 
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
@@ -81,8 +82,22 @@ class Layout:
         return [
             c
             for c in free
-            if not is_personal(h := self.headers[c]) and not IRRELEVANT.search(plain(h))
+            if not (is_personal(h := self.headers[c]) or IRRELEVANT.search(plain(h)))
+            or self._may_be_money(c)
         ]
+
+    def _may_be_money(self, column: int) -> bool:
+        """Privacy decides what is shown, never what is checked: "Member Discount" is money."""
+        body = self.sheet.head[self.header + 1 :]
+        cells = [row[column] for row in body if column < len(row) and row[column]]
+        figures = [cell for cell in cells if re.fullmatch(r"\D{0,4}[\d.,]{1,14}\D{0,4}", cell)]
+        role = money_role(self.headers[column])
+        if len(figures) < 0.8 * len(cells) or role == "":
+            return False
+        is_unnamed_money = is_personal(self.headers[column]) and any(
+            re.search(r"[.,]\d\d?\b|^0$", c) for c in figures
+        )
+        return bool(role or is_unnamed_money)
 
 
 def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
@@ -96,35 +111,41 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
         return Layout(sheet, header, headers, own, frozenset(), GENERAL, named, False)
     named = "" if named in OWN_ROLES else named
     till = recognise(headers)
-    ranked = _candidates(headers, till.name)
+    ranked = _candidates(headers)
     body = sheet.head[header + 1 :]
 
     def sample(column: int) -> list[str]:
-        return [row[column] for row in body if column < len(row) and row[column]]
+        cells = (row[column] for row in body if column < len(row))
+        return [cell for cell in cells if cell and cell.casefold() != "null"]
 
     roles = {role: _shortlist(role, columns, sample) for role, columns in ranked.items()}
-    settled = {role for role in till.roles if role in roles or role == "item"}
-    ignored, wide = (
-        [c for name in overrides.headers(role) if (c := header_index(headers, name)) is not None]
-        for role in SEVERAL_HEADERS
-    )
+    settled = {role for role in till.columns if role in roles or role == "item"}
+    if till.check_sums:
+        settled -= {*MONEY, *DEDUCTIONS}
+
+    def named_as(role: str) -> list[int]:
+        found = (header_index(headers, name) for name in overrides.headers(role))
+        return [column for column in found if column is not None]
+
+    ignored, wide = named_as("ignore"), named_as("outlet_sales")
     roles = {role: [c for c in columns if c not in ignored] for role, columns in roles.items()}
-    chosen = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
-    by_city = bool(chosen)
-    for role, wanted in overrides.columns.items():
-        if role in SEVERAL_HEADERS:
-            continue
-        if not wanted:
+    own = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
+    chosen, by_city = {role: [column] for role, column in own.items()}, bool(own)
+    for role in overrides.columns.keys() - {"ignore", "outlet_sales"}:
+        if not overrides.columns[role]:
             roles.pop(role, None)
             settled.add(role)
-        elif (column := header_index(headers, wanted)) is not None:
-            chosen[role] = column
+        elif columns := named_as(role):
+            chosen[role] = columns
     if chosen.keys() & set(MONEY) and not by_city:
         roles = {role: columns for role, columns in roles.items() if role not in MONEY}
     if chosen.keys() & set(DISCOUNTS):
         roles = {role: columns for role, columns in roles.items() if role not in DISCOUNTS}
-    roles = {role: [c for c in cs if c not in chosen.values()] for role, cs in roles.items()}
-    roles = {role: cs for role, cs in roles.items() if cs} | {r: [c] for r, c in chosen.items()}
+    taken = {column for columns in chosen.values() for column in columns}
+    roles = {role: [c for c in cs if c not in taken] for role, cs in roles.items()}
+    roles = {role: cs for role, cs in roles.items() if cs} | chosen
+    if until := [c for c in roles.get("until", ()) if roles.get("timestamp", [c]) != [c]]:
+        roles["timestamp"] = [c for c in roles["timestamp"] if c not in until]
 
     if wide:
         roles["outlet_sales"] = wide
@@ -139,6 +160,8 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
         by_city,
         frozenset(ignored),
     )
+    if not until:
+        roles.pop("until", None)
     periods, years = roles.pop("month", []), roles.pop("year", [])
     if not named and "timestamp" not in roles and "timestamp" not in overrides.columns:
         other = [
@@ -160,7 +183,7 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
 
 
 @cache
-def _candidates(headers: tuple[str, ...], till: str) -> dict[str, list[tuple[int, int]]]:
+def _candidates(headers: tuple[str, ...]) -> dict[str, list[tuple[int, int]]]:
     return candidates(headers, {**ROLES, **recognise(headers).roles})
 
 
@@ -229,7 +252,10 @@ def _shortlist(
             pair for pair in ranked if not any("e+" in t.lower() for t in sample(pair[1])[:5])
         ] or ranked
     filled = [rank for rank, column in ranked if sample(column)]
-    if not filled or (role in SEVERAL and role != "tax"):
+    if role == "timestamp" and filled:  # "Sold" may be when, or how many
+        ranked = [(r, c) for r, c in ranked if any(len(text) > 3 for text in sample(c)[:20])]
+        filled = [rank for rank, _ in ranked]
+    if not filled or role in SEVERAL:
         return [column for _, column in ranked]
     return [column for rank, column in ranked if rank <= filled[0]]
 

@@ -10,18 +10,19 @@ import pyarrow.compute as pc
 
 from forecast.model import Origin
 from forecast.read import limits
-from forecast.read.cells.numbers import any_numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
 from forecast.read.files.sheet import UNCALCULATED, Chunks
-from forecast.read.overrides import Overrides, Question
+from forecast.read.overrides import Option, Overrides, Question
 from forecast.read.roles import (
-    MEASURES,
+    DEDUCTIONS,
     MONEY,
     SEVERAL,
 )
 from forecast.read.tables.layout import Layout
-from forecast.read.tables.tills import GENERAL
+from forecast.read.tills import GENERAL
+
+NULL = "NULL"  # what a database writes for a blank
 
 
 def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
@@ -56,6 +57,8 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
     if first.till.spills:
         roles["spill"] = [column for column in chunks if column > roles["item"][0]]
 
+    keys = {c for role in ("order_id", "timestamp", "time") for c in roles.get(role, ())}
+
     def build(index: int) -> Column:
         header = first.headers[index] if index < len(first.headers) else ""
         # Nearly every order has a time of its own, so merging times would only be slow.
@@ -63,7 +66,7 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
             header, chunks.pop(index), index not in roles.get("timestamp", ())
         )
         pa.default_memory_pool().release_unused()
-        return column
+        return column.without(NULL) if index in keys else column
 
     with ThreadPoolExecutor(2) as pool:
         needed = sorted({index for indices in roles.values() for index in indices})
@@ -111,24 +114,14 @@ def _refuse_long_cells(table: Table, column: Column) -> None:
     )
 
 
-def one_column_each(table: Table) -> Table:
-    """Refuses two different columns with an equal claim to the item, the quantity or the money."""
-    for role in ("item", "quantity", *MONEY, *MEASURES):
+def one_column_each(table: Table, *roles: str) -> Table:
+    """Asks about two different columns with an equal claim to one of these roles."""
+    for role in roles:
         for first, other in pairwise(table.every(role)):
             if not first.values.take(first.codes).equals(other.values.take(other.codes)):
-                lower = min(
-                    first, other, key=lambda column: np.nansum(any_numbers(table, column).values)
-                )
-                problem = (
-                    f'both "{first.header}" and "{other.header}" could be the '
-                    f"{role.replace('_', ' ')}, and they differ."
-                )
-                raise Question(
-                    table.address, problem, [("amount" if role == "total" else role, lower.header)]
-                )
-    single = {
-        r: cs[0]
-        for r, cs in table.columns.items()
-        if r not in {*SEVERAL, "other", "spill", "outlet_sales"}
-    }
-    return table.having(**single)
+                name = role.replace("_", " ")
+                problem = f'both "{first.header}" and "{other.header}" could be the {name}, and they differ.'
+                options = [Option(f'"{c.header}"', [(role, c.header)]) for c in (first, other)]
+                raise Question(table.address, problem, options)
+    several = {*SEVERAL, *MONEY, *DEDUCTIONS, "other", "spill", "outlet_sales"} - set(roles)
+    return table.having(**{r: cs[0] for r, cs in table.columns.items() if r not in several})

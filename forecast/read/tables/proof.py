@@ -1,37 +1,69 @@
 """Roles that a sales table's values prove, where its headers do not say."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 
-from forecast.arrays import ratio
-from forecast.names import listed
+from forecast.arrays import Array, ratio
+from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.numbers import any_numbers
-from forecast.read.cells.statuses import kinds_of
+from forecast.read.cells.statuses import UNMISTAKABLE, kinds_of
 from forecast.read.cells.table import Column, Format, Table
-from forecast.read.overrides import Question
-from forecast.read.roles import LINE_MONEY, PLATFORMS, plain
-from forecast.read.tables.arithmetic import Figure, explained, multiplies, spread
-from forecast.read.tables.net_sales import prove_money
+from forecast.read.money_words import money_role
+from forecast.read.overrides import Option, Question
+from forecast.read.recipes.patterns import explained, multiplies, repeated, spread
+from forecast.read.roles import LINE_MONEY, MONEY, is_personal, plain
 from forecast.read.tables.sample import Sample
+from forecast.read.words import PLATFORMS
 
 PREDICTS = 0.6  # the share of the prices' variance that an item must explain
+STEADY = 0.5  # of an item's repeats, that must be at a price that it has had before
 NAMES = {"order_id": "order number"}
+UNCLEAR = re.compile("particulars|narration|name|navn|namn")  # as often a customer as a dish
+
+
+@dataclass(frozen=True, eq=False)
+class _Figure:
+    column: Column
+    role: str  # as its header says, or ""
+    values: Array
+
+
+def with_named_money(table: Table) -> Table:
+    """If no header is a usual one for sales, those with a word for them will do."""
+    if table.every(*MONEY):
+        return table
+    sample = Sample(table)
+    for column in table.every("other"):
+        if (role := money_role(column.header)) in MONEY and sample.is_numeric(column):
+            table = table.claiming(str(role), column)
+    return table
+
+
+def _is_unclear(table: Table) -> bool:
+    """A "Description" is an item beside a quantity or a price, and else a remark on a bill."""
+    name, is_log = plain(table["item"].header), bool(table.every("order_id", "timestamp"))
+    if name.startswith("descri"):
+        return is_log and not table.every("quantity", "unit_price", "price")
+    return is_log and bool(UNCLEAR.fullmatch(name))
 
 
 def prove_item(table: Table) -> Table:
     """An item keeps its price."""
     sample = Sample(table)
-    if (
-        "item" in table
-        and plain(table["item"].header) == "items"
-        and sample.is_numeric(table["item"])
-    ):
-        table = table.having(item=None)  # how many items, not which
-    if "item" in table and "item" not in table.settled and sample.is_private(table["item"]):
-        table = table.having(item=None)
+    for column in () if "item" in table.settled else table.every("item"):
+        if re.fullmatch("items|foods?|drinks?", plain(column.header)) and sample.is_numeric(column):
+            others = tuple(own for own in table.every("item") if own is not column)  # how much
+            table = replace(table, columns=table.columns | {"item": others}).claiming(
+                "other", column
+            )
+    if "item" in table and "item" not in table.settled:
+        if sample.is_private(table["item"]):
+            table = table.having(item=None)
+        elif _is_unclear(table):  # it must be proved, as any other column would
+            table = table.claiming("other", table["item"]).having(item=None)
     if "item" in table:
         return table
     figures = _figures(table, sample, *LINE_MONEY, "with_tax", "quantity")
@@ -48,9 +80,9 @@ def prove_item(table: Table) -> Table:
             and not sample.is_private(column)
             and not _groups_lines(table, sample, column)
         ):
-            scores[column] = max(
-                (explained(sample.codes(column), price) for price in prices), default=0
-            )
+            names = sample.codes(column)
+            steady = [price for price in prices if repeated(names, price) >= STEADY]
+            scores[column] = max((explained(names, price) for price in steady), default=0)
     best = max(scores.values(), default=0)
     if (
         not table.every("order_id", "quantity")
@@ -69,42 +101,49 @@ def prove_item(table: Table) -> Table:
     fit = [column for column in fit if "name" in plain(column.header)][:1] or fit
     if not fit and "item_code" in table:
         return table.having(item=table["item_code"])
-    return _settle(table, sample, "item", fit, "its values repeat and predict the price")
+    return _settle(table, "item", fit, "its values repeat and predict the price")
 
 
-def prove_roles(table: Table, priced: bool) -> Table:
-    """`priced` says that a menu could stand in for the money."""
+def prove_roles(table: Table) -> Table:
     sample = Sample(table)
     table = _by_words(_amount_is_a_count(table), sample)
     if "order_id" not in table and "order_id" not in table.settled:
         fit = [c for c in table.every("other") if _groups_lines(table, sample, c)]
         finest = max((len(sample.of(column).values) for column in fit), default=0)
         fit = [column for column in fit if len(sample.of(column).values) == finest][:1]
-        table = _settle(table, sample, "order_id", fit, "it groups an order's lines")
+        table = _settle(table, "order_id", fit, "it groups an order's lines")
     table = _tills(table, sample)
     if "item" in table and "quantity" not in table and "quantity" not in table.settled:
-        table = _settle(
-            table, sample, "quantity", _quantities(table, sample), "the money grows with it"
-        )
-    unknown = _figures(table, sample)
-    counts = [
-        f
-        for f in unknown
-        if _is_count(f) and "item" in table and not {"quantity"} & {*table.settled, *table.columns}
-    ]
-    return prove_money(table, sample, unknown, counts, priced)
+        table = _settle(table, "quantity", _quantities(table, sample), "the money grows with it")
+        _ask_about_counts(table, sample)
+    return table
 
 
-def _figures(table: Table, sample: Sample, *roles: str) -> list[Figure]:
+def _ask_about_counts(table: Table, sample: Sample) -> None:
+    """Prices with no quantity, beside a column that could be one."""
+    figures = _figures(table, sample)
+    counts = sorted(filter(_is_count, figures), key=lambda figure: figure.values.mean())
+    if "quantity" in table or not counts or table.every("amount", "total", "gross", "with_tax"):
+        return
+    options = [Option(f'"{f.column.header}"', [("quantity", f.column.header)]) for f in counts[:3]]
+    options.append(Option("one unit on each line", [("quantity", "")]))
+    raise Question(table.address, "nothing proves which column is the quantity.", options)
+
+
+def _figures(table: Table, sample: Sample, *roles: str) -> list[_Figure]:
     """The columns of these roles, and those of unknown figures."""
     unknown = (c for c in table.every("other") if sample.is_numeric(c) and not sample.is_private(c))
     return [
-        *(sample.figure(column, role) for role in roles for column in table.every(role)),
-        *(sample.figure(column) for column in unknown if not sample.is_id(column)),
+        *(_Figure(c, role, sample.figures(c)) for role in roles for c in table.every(role)),
+        *(
+            _Figure(c, money_role(c.header) or "", sample.figures(c))
+            for c in unknown
+            if not sample.is_id(c)
+        ),
     ]
 
 
-def _is_count(figure: Figure) -> bool:
+def _is_count(figure: _Figure) -> bool:
     """Small, and more often 1 than a table's number or a rating would be."""
     values = figure.values[figure.values > 0]
     if figure.role or len(values) < 0.9 * len(figure.values) or not len(values):
@@ -147,6 +186,8 @@ def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
     """An order's lines stand together, or share a time."""
     own = sample.of(column)
     if own.blank.mean() > 0.9 or not sample.is_id(column) or sample.is_private(column):
+        return False
+    if is_personal(column.header) or looks_like_dates(own.distinct()[:20]):
         return False
     codes = sample.codes(column)[~own.blank]
     distinct, runs = len(np.unique(codes)), 1 + np.count_nonzero(np.diff(codes))
@@ -196,14 +237,17 @@ def _by_words(table: Table, sample: Sample) -> Table:
     for column in table.every("other"):
         if len(column.values) > 40 or sample.is_numeric(column):
             continue
-        void, free, refund, refunded, sold = kinds_of(column)
-        changes, known = void | free | refund | refunded, void | free | refund | refunded | sold
-        if (changes & column.used).any() and known[column.codes].mean() > 0.9 * (
-            len(column.distinct()) > 2
-        ):
-            table = replace(
-                table, columns=table.columns | {"status": (*table.every("status"), column)}
-            )
+        if column.matches(UNMISTAKABLE).any():
+            if not np.any(kinds_of(column), axis=0)[column.used].all():
+                options = [
+                    Option("leaving those rows out", [("status", column.header)]),
+                    Option("counting every row", [("ignore", column.header)]),
+                ]
+                problem = (
+                    f'"{column.header}" marks some rows as cancelled, but may not be a status.'
+                )
+                raise Question(table.address, problem, options)
+            table = table.claiming("status", column)
             table = table.noting(f'"{column.header}" was taken as a status, by the words in it.')
         elif "platform" not in table and column.matches(f"^({PLATFORMS})$").any():
             table = table.having(platform=column)
@@ -224,11 +268,11 @@ def _amount_is_a_count(table: Table) -> Table:
     return table.having(quantity=table["total"], total=None).noting(note)
 
 
-def _settle(table: Table, sample: Sample, role: str, fit: list[Column], why: str) -> Table:
+def _settle(table: Table, role: str, fit: list[Column], why: str) -> Table:
     name = NAMES.get(role, role)
     if len(fit) > 1:
-        problem = f"{listed(map(sample.shown, fit))} could each be the {name}."
-        raise Question(table.address, problem, [(role, fit[0].header)])
+        options = [Option(f'"{column.header}"', [(role, column.header)]) for column in fit]
+        raise Question(table.address, f"several columns could each be the {name}.", options)
     if not fit:
         return table
     return table.claiming(role, fit[0]).noting(

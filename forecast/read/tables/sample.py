@@ -10,7 +10,6 @@ from forecast.arrays import Array
 from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
 from forecast.read.roles import PRIVATE, plain
-from forecast.read.tables.arithmetic import Figure
 
 RUN = 700  # neighbouring rows, from a table's start, middle and end
 NAMES_AN_ID = re.compile(
@@ -40,10 +39,8 @@ class Sample:
     def codes(self, column: Column) -> Array:
         return self.of(column).codes.astype(np.int64)
 
-    def figure(self, column: Column, role: str = "") -> Figure:
-        return Figure(
-            column, role, np.abs(np.nan_to_num(any_numbers(self.table, self.of(column)).values))
-        )
+    def figures(self, column: Column) -> Array:
+        return np.abs(np.nan_to_num(any_numbers(self.table, self.of(column)).values))
 
     def is_numeric(self, column: Column) -> bool:
         return looks_numeric(self.of(column))
@@ -51,7 +48,7 @@ class Sample:
     def is_private(self, column: Column) -> bool:
         """Whether it holds phone numbers or addresses for email, whatever its header."""
         own = self.of(column)
-        return bool(own.matches(PRIVATE)[~own.blank].mean() > 0.5) if not own.blank.all() else False
+        return not own.blank.all() and bool(own.matches(PRIVATE)[~own.blank].mean() > 0.3)
 
     def is_id(self, column: Column) -> bool:
         """Named like a number that counts nothing, or running on as one does."""
@@ -64,7 +61,7 @@ class Sample:
                 if not own.blank.all()
                 else False
             )
-        values = self.figure(column).values[~own.blank]
+        values = self.figures(column)[~own.blank]
         steps = np.diff(values)[np.diff(values) != 0]
         if own.matches("[.,]").any() or len(steps) < 2:
             return False
@@ -79,9 +76,4 @@ class Sample:
         runs_once = len(np.unique(values)) >= 0.95 * (len(steps) + 1)
         return bool(
             (in_sequence >= 0.8 and values.max() > 3) or (is_long and runs_once and len(steps) >= 8)
-        )
-
-    def shown(self, column: Column) -> str:
-        return (
-            f'"{column.header}" ({", ".join(text[:20] for text in self.of(column).distinct()[:3])})'
         )

@@ -7,8 +7,9 @@ import numpy as np
 
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.table import Column, Format, Table
-from forecast.read.roles import MONEY
-from forecast.read.tables.arithmetic import equal, is_occasional, is_steady
+from forecast.read.money_words import money_role
+from forecast.read.recipes.patterns import equal, is_occasional, is_steady
+from forecast.read.roles import DEDUCTIONS, MONEY, is_personal
 from forecast.read.tables.sample import Sample
 
 ALIKE = 15  # times the smallest outlet's sales, that the largest's may be
@@ -29,11 +30,15 @@ def lengthened(table: Table) -> Table:
         ]
         table = table.having(**dict.fromkeys(MONEY), outlet=names[0] if names else None)
         return _melt(table, months, "timestamp", "amount")
-    columns = [column for column in columns if not sample.is_private(column)]
-    figures = [sample.figure(column).values for column in columns]
+    columns = [c for c in columns if not sample.is_private(c) and not is_personal(c.header)]
+    if table.every(*DEDUCTIONS) or any(
+        money_role(c.header) not in (None, "total") for c in columns
+    ):
+        return table  # they are kinds of money
+    figures = [sample.figures(column) for column in columns]
     if len(columns) < 2 or not table.every("timestamp", "month", "order_id"):
         return table
-    money = [sample.figure(column).values for column in table.every(*MONEY)]
+    money = [sample.figures(column) for column in table.every(*MONEY)]
     counts = [
         c
         for c, v in zip(columns, figures, strict=True)
@@ -83,5 +88,6 @@ def _melt(table: Table, columns: list[Column], name: str, value: str) -> Table:
     )
     headers = Column.of_texts("(headers)", [*(c.header for c in columns), ""], which)
     long = table.having(other=None, outlet_sales=None).take(rows)
+    long = replace(long, settled=long.settled | {value})
     long = long.having(**{name: headers, value: cells.take(which * len(table) + rows)})
     return long.noting(Format(f"a column for each {'period' if name == 'timestamp' else name}"))

@@ -51,11 +51,14 @@ def reconciliation(account: Account) -> list[Grid]:
         ["Gross sales", account.gross_sales],
         ["Discounts", -account.discounts],
         ["Refunds", -account.refunds],
+        ["Not explained", -account.unexplained],
         ["Net sales", account.net_sales],
     ]
+    if abs(account.unexplained) < 1:
+        del money[3]
     grids = [Grid([("Rows", "text"), ("Count", "count")], rows)]
-    if any(reading.kind != "totals" for reading in account.logs):
-        grids.append(Grid([("Money in the orders", "text"), ("Amount", "money")], money))
+    if account.net_sales:
+        grids.append(Grid([("From gross to net", "text"), ("Amount", "money")], money))
     return grids
 
 

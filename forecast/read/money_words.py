@@ -1,0 +1,70 @@
+"""What a column of money is called, judged by the words anywhere in its header."""
+
+import re
+from functools import cache
+
+from forecast.read import words
+
+# "Sales after discounts" is sales, and no discount. These phrases say where it stands.
+_CHANGES = r"(tax(es)?|vat|gst|disc\w*|refunds?|returns?|adjustments?|fees?|tips?|promo\w*)"
+_AFTER = re.compile(rf"\b(incl?|including|inclusive of|with|plus|after|less|net of) {_CHANGES}\b")
+_BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pre) {_CHANGES}\b")
+
+# The first that fits names the column. "" is a figure that is no money at all.
+_ROLES = (
+    (
+        "",
+        r"\b(qty|quantity|counts?|number|num|no|id|code|pct|percent\w*|ratio|avg|average|per"
+        r"|covers|customers|guests|orders|transactions|days|points|target|budget|forecast|previous"
+        r"|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )\brate\b",
+    ),
+    ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
+    ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
+    ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),
+    ("commission", r"commission|marketplace|processing|gateway|marketing|\bads?\b|\btds\b|\btcs\b"),
+    ("total", r"discounted"),
+    ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),
+    ("refund", r"refund|\breturns?\b|chargeback"),
+    ("amount", r"taxable|untaxed"),
+    ("tax", r"\btax(es)?\b|\bvat\b|\b(c|s|i|ut)?gst\b|\b[hpq]st\b|\bcess\b|levy|\bdut(y|ies)\b"),
+    (
+        "fee",
+        r"\btips?\b|gratuit|shipping|freight|postage|surcharge|gift ?card|donation"
+        r"|(delivery|packag\w*|packing|container|service|bag|cover) (fees?|charges?|costs?)",
+    ),
+    ("charge", r"\bfees?\b|\bcharges?\b|round"),  # the customer's or the owner's: sums tell
+    (
+        "portion",
+        r"\b(cash|cards?|upi|credit|debit|visa|amex|mastercard|wallet|paytm|phonepe|gpay|online"
+        r"|eftpos|cheque|pix|foods?|drinks?|beverages?|bar|liquor|alcohol|beer|wine|retail"
+        rf"|modifiers?|add ?ons?|extras|dine ?in|take ?(away|out)|{words.PLATFORMS})\b",
+    ),
+    ("price", r"^(?!.*\b(total|net|line)\b).*price"),
+    ("amount", r"\bnett?\b"),
+    ("gross", r"gross|sub ?total"),
+    ("with_tax", r"\b(grand|final|paid|collected|payable|due|received|tendered)\b"),
+    ("total", r"total|amount|\bamt\b|\bsales?\b|revenue|takings|turnover|charged|income"),
+)
+_IN_OTHER_LANGUAGES = ("discount", "refund", "tax", "fee")
+
+
+@cache
+def money_role(header: str) -> str | None:
+    """The role that the header suggests; "" if it is no money, and None if it does not say."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold()
+    spaced = spaced.replace("%", " pct ").replace("#", " no ").replace("(- ", " less ")
+    spaced = " ".join(re.findall(r"[^\W_]+", spaced))
+    before, after = _BEFORE.search(spaced), _AFTER.search(spaced)
+    rest = _BEFORE.sub("", _AFTER.sub("", spaced))
+    role = next((role for role, pattern in _ROLES if re.search(pattern, rest)), None)
+    if role is None:
+        known = {role: words.entries(words.HEADERS[role]) for role in _IN_OTHER_LANGUAGES}
+        return next((role for role in known if set(known[role]) & set(rest.split())), None)
+    if role == "" and "pct" in rest.split() and re.search("disc|promo|coupon", rest):
+        return "discount_rate"
+    if role in ("total", "gross", "amount"):
+        if before:
+            return "gross" if re.match("disc|promo|ref|ret", before[2]) else "amount"
+        if after and re.match("tax|vat|gst", after[2]):
+            return "with_tax"
+    return role

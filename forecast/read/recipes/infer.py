@@ -1,0 +1,273 @@
+"""Work out every recipe that the figures allow. If their net sales differ, ask."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.model import CENT, InputError, Note
+from forecast.read.cells.table import Format, Table
+from forecast.read.overrides import Option, Question
+from forecast.read.recipes import patterns
+from forecast.read.recipes.apply import Money, Rows, apply
+from forecast.read.recipes.ladders import MOST_READINGS, PARTS, STAGES, Ladder, ladders, stage
+from forecast.read.recipes.loose import loose_terms
+from forecast.read.recipes.profile import Figure, Profile
+from forecast.read.recipes.recipe import Recipe, Term
+
+AGREE = 0.005  # two totals within this of each other need no question
+NEAR = 0.35  # a stated total within this of quantity × price is the same sale's
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    recipe: Recipe
+    start: Figure
+    ladder: Ladder
+    orders: Array  # its net sales, on the sample
+
+    @property
+    def is_named(self) -> bool:
+        return any(rung.role in STAGES and rung.role != "payout" for rung in self.ladder.rungs)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return len(self.ladder.rungs) > 1
+
+    @property
+    def roles(self) -> set[str]:
+        return {rung.role for rung in self.ladder.rungs}
+
+
+def net_sales(
+    rows: Rows, may_ask: bool = True, must_have: bool = True
+) -> tuple[Table, Money | None]:
+    """The table, with how its money was read, and that money. None if it has none.
+
+    Unless it `must_have` money, figures that nothing shows to be money are passed over.
+    """
+    profile = Profile.of(rows)
+    figures = profile.figures()
+    if not (recipes := candidates(figures, profile)):
+        return rows.table, None
+    recipe = recipes[0]
+    sure = recipe.confirmed or any(
+        f.role or f.is_money for f in figures if f.header == recipe.terms[0].header
+    )
+    if not (sure or must_have):
+        return rows.table, None
+    money = apply(recipe, rows)
+    if may_ask and (len(recipes) > 1 or not sure):
+        _ask_unless_agreed(recipes, rows, figures, money, sure)
+    how = f"net sales = {recipe.words}"
+    named = {figure.header for figure in figures if figure.role}
+    findings: list[Note | Format] = [Format(how), *money.notes]
+    if unnamed := [term for term in recipe.terms if term.header not in named]:
+        findings.append(
+            Note(
+                f'"{unnamed[0].header}" was taken as {"the money" if unnamed[0].part == "sales" else f"a {unnamed[0].part}"}, by its figures: {how}.'
+            )
+        )
+    if recipe.assumed:
+        findings.append(Note(recipe.assumed))
+    table = rows.table
+    for term in (*recipe.terms, *recipe.taken_off):  # so that `check` shows them as used
+        if (column := rows.columns[term.header]) in table.every("other"):
+            table = table.claiming("total" if term.part == "sales" else term.part, column)
+    return table.noting(*findings), money
+
+
+def _ask_unless_agreed(
+    recipes: Sequence[Recipe], rows: Rows, figures: Sequence[Figure], first: Money, sure: bool
+) -> None:
+    counted = ~rows.void & ~rows.charge
+    totals = {recipes[0]: float(first.net[counted].sum())}
+    for recipe in recipes[1:]:
+        try:
+            total = float(apply(recipe, rows).net[counted].sum())
+        except InputError:  # the figures contradict it
+            continue
+        if all(abs(total - other) > AGREE * abs(other) for other in totals.values()):
+            totals[recipe] = total
+    if len(totals) == 1 and sure:
+        return
+    deductions = list(dict.fromkeys(f.header for f in figures if f.role in ("discount", "refund")))
+    options = [
+        Option(f"net sales of {total:,.2f}, from {recipe.words}", recipe.answers(deductions))
+        for recipe, total in totals.items()
+    ]
+    problem = "its net sales could be read in more than one way, and the figures cannot say which."
+    raise Question(
+        rows.table.address,
+        problem if len(options) > 1 else "nothing proves which column is the money.",
+        options,
+    )
+
+
+def candidates(figures: Sequence[Figure], profile: Profile) -> list[Recipe]:
+    """The recipes that survive, likeliest first."""
+    if stated := [f for f in figures if f.settled and f.role in STAGES and f.likely]:
+        return [own.recipe for own in _as_stated(stated, figures, profile)]
+    linked, loose = ladders(figures)
+    alone = [Ladder({f: {}}) for f in loose if f.role in STAGES or (not f.role and f.size > 0)]
+    found = [
+        candidate
+        for ladder in (*linked, *alone, *(_portions(loose) if profile.item is None else ()))
+        for start, terms in ladder.readings()
+        for candidate in _completed(ladder, start, terms, loose, profile)
+    ]
+    found = _credible([own for own in found if np.mean(own.orders < -CENT) < 0.02] or found)
+    kept = [own for own in found if not any(_beats(other, own) for other in found)] or found
+    kept.sort(key=lambda own: (not own.is_named, not own.is_confirmed, "amount" not in own.roles))
+    return [_with_hidden_discounts(own, found) for own in kept][:MOST_READINGS]
+
+
+def _as_stated(
+    stated: Sequence[Figure], figures: Sequence[Figure], profile: Profile
+) -> Iterator[Candidate]:
+    """The user or a known till has named the money, so only what comes off it is left to find."""
+    order = ("amount", "total", "gross", "price", "with_tax")
+    role = min((figure.role for figure in stated), key=order.index)
+    by_header: dict[str, list[Figure]] = {}
+    for figure in stated:
+        if figure.role == role or (role, figure.role) == ("gross", "price"):
+            by_header.setdefault(figure.header, []).append(figure)
+    listed = next((f.term for f in stated if f.role in ("gross", "price")), None)
+    loose = [f for f in figures if f.likely and f.role in PARTS]
+    for start, *others in product(*by_header.values()):
+        terms = {figure: figure.term for figure in others if figure.role == start.role}
+        for own in _completed(Ladder({start: {}}), start, terms, loose, profile):
+            before = listed if role in ("amount", "total") else None
+            yield replace(own, recipe=replace(own.recipe, listed=before))
+
+
+def _portions(loose: Sequence[Figure]) -> list[Ladder]:
+    """Cash and card, or food and drink, add up to sales where no column does it for them."""
+    portions = [figure for figure in loose if figure.role == "portion"]
+    if not portions or any(figure.role in STAGES for figure in loose):
+        return []
+    first, *others = portions
+    unknown = [f for f in loose if not f.role and (f.is_money or f.size > 0.1 * first.size)]
+    whole = replace(first, role="total")
+    ladders = []
+    for more in ([], unknown) if unknown else ([],):
+        ladders.append(_Added({whole: {}}, added=(*others, *more)))
+    return ladders
+
+
+@dataclass(eq=False)
+class _Added(Ladder):
+    added: tuple[Figure, ...] = ()
+
+    def readings(self) -> Iterator[tuple[Figure, dict[Figure, Term]]]:
+        yield next(iter(self.rungs)), {figure: figure.term for figure in self.added}
+
+
+def _completed(
+    ladder: Ladder,
+    start: Figure,
+    terms: dict[Figure, Term],
+    loose: Sequence[Figure],
+    profile: Profile,
+) -> Iterator[Candidate]:
+    """With each way to treat the discounts, refunds and taxes that are in none of its sums."""
+    net = start.orders + sum(term.sign * figure.orders for figure, term in terms.items())
+    listed, taken_off = ladder.before_discounts(start)
+    others = [figure for figure in loose if figure.header != start.header and figure not in terms]
+    options = loose_terms(ladder, replace(start, orders=net), others, profile)
+    taxes = [f for f in ladder.choices if ladder.part_of(f) == "tax"]
+    taxes = taxes or list({f.header: f for f in others[::-1] if f.role == "tax"}.values())
+    for chosen in islice(product(*options), MOST_READINGS):
+        more = {figure: term for own in chosen for figure, term in own.off.items()}
+        inside = [replace(f.term, part=ladder.part_of(f) or "sales", sign=-1) for f in taken_off]
+        if not listed:
+            inside += [term for own in chosen for term in own.inside]
+        recipe = Recipe(
+            (start.term, *(terms | more).values()),
+            listed.term if listed else None,
+            tuple(inside),
+            tuple(replace(figure.term, part="tax", sign=-1) for figure in taxes),
+            len(ladder.rungs) > 1,
+            " ".join(own.assumed for own in chosen if own.assumed),
+        )
+        off = sum(t.sign * f.orders for f, t in more.items() if t.part != "refund")
+        yield Candidate(recipe, start, ladder, net + off)
+
+
+def _credible(found: Sequence[Candidate]) -> list[Candidate]:
+    """A figure with no name and in no sum is no rival, unless it is a step from one that has."""
+    strong = [own for own in found if own.is_named] or [own for own in found if own.is_confirmed]
+    strong = strong or [own for own in found if own.start.is_money]
+    if not strong:
+        return sorted(found, key=lambda own: -own.start.size)
+
+    def is_rival(own: Candidate) -> bool:
+        if own.roles <= {"payout", "cost"} or not (own.is_confirmed or own.start.is_money):
+            return False
+        gaps = [(other, other.orders - own.orders) for other in strong]
+        return any(
+            patterns.is_occasional(gap, other.orders)
+            or (
+                patterns.is_steady(gap, own.orders)
+                and patterns.round_rates(gap, own.orders, 0.005) > 0.8
+            )
+            or (own.is_confirmed and gap.sum() < 0)
+            for other, gap in gaps
+        )
+
+    return [own for own in found if own in strong or is_rival(own)]
+
+
+def _beats(one: Candidate, other: Candidate) -> bool:
+    """Whether one makes the other needless, though no column shows the step between them."""
+    if one.ladder is other.ladder or one.start.header == other.start.header:
+        return False
+    is_price, other_is_price = (
+        stage(own.start) == 0 and not own.is_confirmed for own in (one, other)
+    )
+    is_known = one.is_named or one.is_confirmed
+    gap = other.orders - one.orders
+    if patterns.equal(one.orders, other.orders):
+        return False
+    if patterns.is_steady(gap, one.orders):  # the other has tax in it
+        return (is_known or not other.is_named) and not (
+            is_price and "amount" in other.roles and one.recipe.taken_off
+        )
+    if patterns.is_steady(-gap, other.orders):
+        return False
+    has_add_ons = (
+        is_price and other.roles & {"amount", "total", "gross"} and not other.start.term.of_order
+    )
+    if patterns.is_occasional(gap, other.orders):  # the other is before a discount, or has a fee
+        return (is_known or stage(other.start) in (0, 1) or not other.is_named) and not has_add_ons
+    if patterns.is_occasional(-gap, one.orders):
+        return bool(
+            other_is_price
+            and one.roles & {"amount", "total", "gross"}
+            and not one.start.term.of_order
+        )
+    near = np.median(np.abs(ratio(other.orders, one.orders, 1) - 1)) < NEAR
+    if "amount" in one.roles and "amount" not in other.roles:
+        return bool(other_is_price or (gap.sum() > 0 and near) or not other.is_confirmed)
+    if other.start.term.of_order or other.roles == {"with_tax"}:  # it has tax and fees in it
+        return is_known and gap.sum() > 0 and not one.start.term.of_order
+    if other_is_price:
+        return bool(near and one.roles & {"total", "gross"} and not one.start.term.of_order)
+    return one.is_confirmed and not other.is_confirmed and bool(gap.sum() > 0 or not near)
+
+
+def _with_hidden_discounts(own: Candidate, found: Sequence[Candidate]) -> Recipe:
+    """Prices that are sometimes above the amount show discounts that have no column."""
+    recipe = own.recipe
+    prices = (rung for other in found for rung in other.ladder.rungs if stage(rung) in (0, 1))
+    for price in () if recipe.listed or len(recipe.terms) > 1 else prices:
+        if patterns.is_occasional(price.orders - own.orders, price.orders) or (
+            price is not own.start and patterns.equal(price.orders, own.orders)
+        ):
+            if own.start.term.of_order and not price.term.of_order:
+                continue
+            if price.term.of_order == own.start.term.of_order:
+                return replace(recipe, listed=price.term)
+    return recipe

@@ -1,0 +1,254 @@
+"""Sums link a table's totals into ladders. Net sales is the rung with every discount and no tax.
+
+Each step between two rungs is made of parts. For each part there is one question: is net sales on
+the side that has it (as with drinks, or a commission), or on the side without (a discount, a tax)?
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+
+import numpy as np
+
+from forecast.read.recipes.patterns import equal, is_occasional, is_steady
+from forecast.read.recipes.profile import Figure
+from forecast.read.recipes.recipe import Part, Term
+from forecast.read.recipes.sums import Sum, sums_among
+
+PARTS = ("discount", "refund", "tax", "fee", "commission", "charge", "included", "credit")
+# The order in which a bill is worked out.
+STAGES = {"price": 0, "gross": 1, "amount": 2, "total": 3, "with_tax": 4, "payout": 5}
+LARGE = 0.35  # of the sales: a part that is always there and more than this may be a cost
+MOST_READINGS = 8
+
+Choice = Part | None  # what a part comes off as, or None if net sales has it
+
+
+@dataclass(eq=False)
+class Ladder:
+    """`rungs` says how many of each part a rung has, more than the first rung."""
+
+    rungs: dict[Figure, dict[Figure, int]]
+    choices: dict[Figure, list[Choice]] = field(default_factory=dict)  # the likeliest first
+
+    def readings(self) -> Iterator[tuple[Figure, dict[Figure, Term]]]:
+        """Each way to net sales: the nearest rung, and the terms that it still needs."""
+        for chosen in islice(product(*self.choices.values()), MOST_READINGS):
+            ways = []
+            for rung, has in self.rungs.items():
+                terms = {}
+                for part, choice in zip(self.choices, chosen, strict=True):
+                    counts = [own.get(part, 0) for own in self.rungs.values()]
+                    if sign := (min(counts) if choice else max(counts)) - has.get(part, 0):
+                        terms[part] = replace(part.term, part=choice or "sales", sign=sign)
+                ways.append((rung, terms))
+            yield min(ways, key=_awkwardness)
+
+    def part_of(self, figure: Figure) -> Choice:
+        return self.choices[figure][0]
+
+    def before_discounts(self, rung: Figure) -> tuple[Figure | None, list[Figure]]:
+        """The rung that only discounts and refunds part from this one, and those."""
+        best: tuple[Figure | None, list[Figure]] = None, []
+        for other, has in self.rungs.items():
+            gap = {part: has.get(part, 0) - self.rungs[rung].get(part, 0) for part in self.choices}
+            parts = [part for part, count in gap.items() if count]
+            only = all(gap[p] > 0 and self.part_of(p) in ("discount", "refund") for p in parts)
+            if only and len(parts) > len(best[1]) and other.term.of_order == rung.term.of_order:
+                best = other, parts
+        return best
+
+
+def _awkwardness(way: tuple[Figure, dict[Figure, Term]]) -> tuple[object, ...]:
+    """A line's own money is best, then the fewest terms, and then a column called net."""
+    rung, terms = way
+    on_wrong_base = any(t.form == "rate" for t in terms.values()) and stage(rung) not in (0, 1)
+    is_price = rung.term.form == "unit"
+    return on_wrong_base, rung.term.of_order, len(terms), is_price, rung.role != "amount", rung.size
+
+
+def stage(figure: Figure) -> int | None:
+    return 0 if figure.term.form == "unit" else STAGES.get(figure.role)
+
+
+def ladders(figures: Sequence[Figure]) -> tuple[list[Ladder], list[Figure]]:
+    """The ladders of two rungs or more, and the likely figures that are in none."""
+    figures = _each_once(_without_false_names(figures))
+    sums = sums_among(figures)
+    # A column that adds up taxes, or charges, would count them twice.
+    in_steps = {part for own in sums if (step := _step(own)) for part in step[2]}
+    subtotals = [next(iter(own)) for own in sums if _is_subtotal(own, in_steps)]
+    if subtotals:
+        figures = [figure for figure in figures if figure not in subtotals]
+        sums = sums_among(figures)
+    found: list[Ladder] = []
+    read: dict[str, Figure] = {}
+    steps = [step for own in sums if (step := _step(own))]
+    twins = [(high, low) for high, low, parts in steps if not parts]
+    steps.sort(key=lambda s: (len(s[2]), sum(not f.likely for f in (*s[:2], *s[2]))))
+    for high, low, parts in steps:
+        members = (high, low, *parts)
+        if any(read.get(f.header, f) is not f for f in members):
+            continue
+        if any(p in own.rungs for p in parts for own in found) or any(
+            f in own.choices for f in (high, low) for own in found
+        ):
+            continue
+        if _link(found, high, low, parts, twins):
+            read |= {figure.header: figure for figure in members}
+    return found, [f for f in figures if f.likely and f.header not in read]
+
+
+def _without_false_names(figures: Sequence[Figure]) -> list[Figure]:
+    """No discount or tax is most of the money, and no total is mostly nothing."""
+    sizes = [f.size for f in figures if f.likely and (f.role in STAGES or f.is_money)]
+
+    def is_false(figure: Figure) -> bool:
+        always = np.mean(figure.orders > 0) > 0.9
+        if figure.role in PARTS:
+            return bool(always and figure.size > 0.6 * max(sizes, default=np.inf))
+        return (
+            figure.role in STAGES and figure.size < 0.3 * max(sizes) and figure.term.form == "sum"
+        )
+
+    return [replace(f, role="") if sizes and not f.settled and is_false(f) else f for f in figures]
+
+
+def _each_once(figures: Sequence[Figure]) -> list[Figure]:
+    """A discount may be stated twice, as a rate too. Equal taxes, like CGST and SGST, both count."""
+    kept: list[Figure] = []
+    for figure in sorted(figures, key=lambda f: (f.term.form == "rate", not f.likely)):
+        minor = figure.role == "discount" or (not figure.role and (figure.orders == 0).any())
+        twins = [f for f in kept if f.header != figure.header and f.role in ("discount", "")]
+        given = figure.orders != 0
+        if minor and any(
+            equal(f.orders[given], figure.orders[given]) and equal(f.orders, figure.orders)
+            for f in twins
+        ):
+            figures = [f for f in figures if f.header != figure.header]
+        kept += [figure] if figure in figures else []
+    return [figure for figure in kept if figure in figures]
+
+
+def _is_subtotal(own: Sum, in_steps: set[Figure]) -> bool:
+    whole, *parts = own
+    is_part = whole.role in PARTS or (not whole.role and whole in in_steps)
+    return (
+        is_part and len(parts) > 1 and all(f.likely for f in own) and all(own[f] < 0 for f in parts)
+    )
+
+
+def _step(own: Sum) -> tuple[Figure, Figure, dict[Figure, int]] | None:
+    """The two rungs of a sum, and the parts that the higher has more of."""
+    high, *rest = own
+    low = next((f for f in rest if own[f] < 0 and f.role not in PARTS), None)
+    if low is None or high.role in PARTS:
+        return None
+    return high, low, {figure: -own[figure] for figure in rest if figure is not low}
+
+
+def _link(
+    found: list[Ladder],
+    high: Figure,
+    low: Figure,
+    parts: dict[Figure, int],
+    twins: list[tuple[Figure, Figure]],
+) -> bool:
+    above, below = (
+        next((own for own in found if rung in own.rungs), None) or Ladder({rung: {}})
+        for rung in (high, low)
+    )
+    if above is below:
+        return False
+    shift = _added(_added(below.rungs[low], parts), above.rungs[high], -1)
+    below.rungs |= {rung: _added(has, shift) for rung, has in above.rungs.items()}
+    below.choices |= above.choices
+
+    def stages(rung: Figure) -> set[int]:
+        same = {rung, *(figure for pair in twins if rung in pair for figure in pair)}
+        return {own for figure in same if (own := stage(figure)) is not None}
+
+    for part, sign in parts.items():
+        upper, lower = (high, low) if sign > 0 else (low, high)
+        step = _Step(upper, lower, stages(upper), stages(lower), list(parts))
+        below.choices.setdefault(part, step.choices(part))
+    found[:] = [own for own in found if own not in (above, below)] + [below]
+    return True
+
+
+def _added(one: dict[Figure, int], other: dict[Figure, int], times: int = 1) -> dict[Figure, int]:
+    return {part: one.get(part, 0) + times * other.get(part, 0) for part in (*one, *other)}
+
+
+@dataclass(frozen=True)
+class _Step:
+    """`upper` has the part in question and `lower` lacks it. Stages include their equals'."""
+
+    upper: Figure
+    lower: Figure
+    upper_stages: set[int]
+    lower_stages: set[int]
+    parts: list[Figure]
+
+    def is_steady(self, part: Figure) -> bool:
+        others = [p.orders for p in self.parts if p is not part]
+        bases = [rung.orders - o for rung in (self.lower, self.upper) for o in (0, *others)]
+        return any(is_steady(part.orders, base) for base in bases)
+
+    def choices(self, part: Figure) -> list[Choice]:
+        steady, occasional = (
+            self.is_steady(part),
+            is_occasional(part.orders, self.upper.orders)
+            or is_occasional(part.lines, self.upper.lines),
+        )
+        first, second = (min(own, default=None) for own in (self.lower_stages, self.upper_stages))
+        # The earlier rung shows whether the part was added to the bill, or taken from it.
+        added = first is not None and first < 5 and (second is None or first < second)
+        taken = second is not None and second < 5 and (first is None or second < first)
+        is_paid_out = self.lower.role in ("payout", "cost") and (
+            part.term.negative
+            or any(p.role in ("commission", "charge", "cost", "payout") for p in self.parts)
+            or not (part.role or steady or occasional)
+        )
+        may_be_cost = not occasional and part.size > LARGE * self.upper.size
+        if part.role in ("discount", "refund", "tax", "fee"):
+            named: Part = part.role  # type: ignore[assignment]
+            if named in ("tax", "fee") and is_paid_out:
+                return [None]
+            if may_be_cost or (named == "fee" and part.term.negative):
+                return [None, named]
+            return [named]
+        if is_paid_out:
+            return [None]
+        by_figures: Part = "tax" if steady else "fee" if added else "discount"
+        if part.role == "commission":
+            return [None, "fee"] if added and first in (0, 1) else [None]
+        if part.role == "charge":  # the customer's if it was added, and else the owner's
+            return (
+                ["fee"]
+                if added
+                else [None]
+                if taken and first == 2 and not (occasional or steady)
+                else [None, "fee"]
+            )
+        if part.term.negative and occasional and taken:
+            return ["discount"]
+        if part.role:  # drinks, cash or a cost, unless it behaves like something else
+            doubtful = steady or (
+                occasional and (part.role != "portion" or second in (0, 1) or first is not None)
+            )
+            return [None, by_figures] if doubtful else [None]
+        if added:  # to prices, it may be add-ons
+            is_taxed = any(p.role == "tax" or self.is_steady(p) for p in self.parts)
+            return (
+                [by_figures]
+                if is_taxed or 2 in self.lower_stages or second == 4
+                else [by_figures, None]
+            )
+        if steady:  # from prices, it may be a commission
+            return ["tax", None] if taken and second in (0, 1, 2) and first != 2 else ["tax"]
+        if occasional:
+            return [None, "discount"] if first is None and second in (2, 3) else ["discount"]
+        if first is None:  # the two are a cost and a profit, or food and drink
+            return [None] if may_be_cost or second in (2, 3, 4) else ["discount", None]
+        return ["discount"] if first == 2 else ["discount", None]

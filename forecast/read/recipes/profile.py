@@ -1,0 +1,273 @@
+"""Every column of figures, in each way that it could be read, on a sample of whole orders."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.read.cells.numbers import Numbers, numbers
+from forecast.read.cells.statuses import is_flag
+from forecast.read.cells.table import Column
+from forecast.read.money_words import money_role
+from forecast.read.orders.tickets import Tickets
+from forecast.read.recipes import patterns
+from forecast.read.recipes.apply import SURE, Rows
+from forecast.read.recipes.recipe import Term
+from forecast.read.roles import BILL, DEDUCTIONS, DISCOUNTS, MONEY, plain
+from forecast.read.tables.sample import Sample
+
+RUN = 150  # neighbouring orders, from a table's start, middle and end
+RARE = 30  # orders added to the sample for a column that is nothing in nearly all of it
+LONGEST = 200  # lines of an order that is worth sampling
+# Roles that differ only in how the column is read.
+AS_READ = {"order_discount": "discount", "discount_rate": "discount", "unit_discount": "discount"}
+AS_READ |= {"order_subtotal": "gross", "order_total": "with_tax", "unit_price": "price"}
+AS_READ |= {"untaxed_refund": "refund"}
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """One reading of a column."""
+
+    term: Term
+    role: str  # as its header says, or "" if it does not
+    lines: Array
+    orders: Array
+    likely: bool = True  # if not, it counts only where a sum proves it
+    settled: bool = False  # the user or a known till has said what it is
+    is_money: bool = False  # by its currency, its decimals, or going with the items
+
+    @property
+    def header(self) -> str:
+        return self.term.header
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.orders.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    rows: Rows
+    picked: Array  # the table's rows that are sampled
+    tickets: Tickets  # of those
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Profile":
+        first, count = rows.tickets.first, len(rows.tickets.first)
+        starts = np.linspace(0, max(count - RUN, 0), 3).astype(int)
+        orders = [np.unique(starts[:, None] + np.arange(min(RUN, count)))]
+        for column in rows.table.every(*DEDUCTIONS, "other") if count > 3 * RUN else ():
+            if len(column.values) < len(column.codes) / 10:
+                given = np.nan_to_num(numbers(rows.table, column, lenient=True).distinct) != 0
+                if given.any() and given[column.codes[first[orders[0]]]].sum() < RARE / 3:
+                    found = np.flatnonzero(given[column.codes])[:RARE]
+                    orders.append(np.searchsorted(first, found, "right") - 1)
+        every = np.unique(np.concatenate(orders))
+        spans = [np.arange(*rows.tickets.starts[t : t + 2])[:LONGEST] for t in every]
+        sold = [span[~rows.void[span]] for span in spans]
+        sold = [span for span in sold if len(span)] or spans
+        simple = [s for s in sold if not (rows.refund[s] | rows.charge[s]).any()] or sold
+        return cls(rows, np.concatenate(simple), Tickets(np.cumsum([0, *map(len, simple)])))
+
+    @cached_property
+    def quantity(self) -> Array:
+        return self.rows.quantity[self.picked]
+
+    @cached_property
+    def item(self) -> Array | None:
+        return None if self.rows.item is None else self.rows.item[self.picked].astype(np.int64)
+
+    def figures(self) -> list[Figure]:
+        figures: list[Figure] = []
+        named = list(self._named())
+        # Rates come last, since they are rates of other figures.
+        for column, role, settled in sorted(
+            named,
+            key=lambda own: (
+                own[1] in DEDUCTIONS or ("0" in own[0].values[:50].to_pylist() and not own[1])
+            ),
+        ):
+            own = Column.of_texts(
+                column.header,
+                column.values.take(column.codes[self.picked]),
+                np.arange(len(self.picked)),
+            )
+            in_full = settled or column not in self.rows.table.every("other")
+            read = numbers(self.rows.table, column if in_full else own, True, 0, lenient=True)
+            if in_full:
+                read = replace(read, column=column.take(self.picked))
+            figures += self._readings(read, role, settled, figures)
+        return figures
+
+    def _named(self) -> Iterator[tuple[Column, str, bool]]:
+        """Each column that may be money, its role, and whether that is settled."""
+        table, seen = self.rows.table, set()
+        roles = [role for role in (*MONEY, *DEDUCTIONS, "cost") if role in table]
+        for role in sorted(roles, key=lambda role: role not in table.settled):
+            for column in table.every(role):
+                if column not in seen and not (role == "refund" and is_flag(column)):
+                    seen.add(column)
+                    yield column, role, role in table.settled
+        sample = Sample(table)
+        for column in table.every("other"):
+            role = money_role(column.header)
+            if role == "" or column in seen or not sample.is_numeric(column):
+                continue
+            if role in DISCOUNTS and table.settled & set(DISCOUNTS):
+                continue
+            is_switch = set(sample.of(column).distinct()) <= {"0", "1"} and len(column.values) <= 3
+            if not is_switch and (role or not (sample.is_id(column) or sample.is_private(column))):
+                yield column, role or "", False
+
+    def _readings(
+        self, read: Numbers, role: str, settled: bool, others: list[Figure]
+    ) -> list[Figure]:
+        values, header = read.values, read.column.header
+        if np.isnan(values).all() and role not in MONEY:
+            return []
+        negative = bool(np.nansum(values) < 0) and (role not in MONEY or np.nanmax(values) <= 0)
+        negative &= not self.rows.refund[self.picked].all()
+        values = -values if negative else values
+        is_money = read.currency or self._is_like_money(np.nan_to_num(values))
+        readings = []
+        for of_order, likely in self._scopes(header, values, role, settled).items():
+            for form, fits in self._forms(read, values, role, settled).items():
+                if form == "unit" and of_order:
+                    continue
+                term = Term(
+                    header,
+                    of_order=of_order,
+                    form=form,
+                    negative=negative,
+                    taxed=role == "refund" and not self.rows.summed,
+                )  # type: ignore[arg-type]
+                for lines in self._as_money(np.nan_to_num(values), read, form, others):
+                    orders = self.tickets.total(lines)
+                    if of_order and form == "sum":
+                        orders = np.nan_to_num(np.fmax.reduceat(values, self.tickets.first))
+                    role_read = AS_READ.get(role, role)
+                    readings.append(
+                        Figure(term, role_read, lines, orders, likely and fits, settled, is_money)
+                    )
+        return readings
+
+    def _as_money(
+        self, values: Array, read: Numbers, form: str, others: list[Figure]
+    ) -> list[Array]:
+        if form == "unit":
+            return [values * self.quantity]
+        percent = read.percent[read.column.codes]
+        if form == "sum" and not percent.any():
+            return [values]
+        in_hundreds = values[~percent].max(initial=0) > 1
+        rates = np.where(percent | (not in_hundreds), values, values / 100)
+        wholes = [f for f in others if f.role in ("price", "gross", "total", "amount") and f.likely]
+        wholes = wholes or [f for f in others if f.term.form == "unit" and f.likely]
+        bases = sorted(wholes, key=lambda f: (f.role not in ("price", "gross"), -f.size))[:1]
+        return [np.where(percent | (form == "rate"), rates * base.lines, values) for base in bases]
+
+    def _is_like_money(self, values: Array) -> bool:
+        if self.item is None:
+            return bool((values % 1).any() and np.mean(values > 0) > 0.8)
+        each = (values, ratio(values, self.quantity))
+        return np.mean(values > 0) > 0.8 and any(
+            patterns.explained(self.item, v) >= 0.6 for v in each
+        )  # type: ignore[return-value]
+
+    def _forms(self, read: Numbers, values: Array, role: str, settled: bool) -> dict[str, bool]:
+        """Whether it is a sum, a price for one unit or a rate: each with whether that is likely."""
+        known = {"unit_discount": "unit", "discount_rate": "rate"}
+        if role in known or (settled and role != "price"):
+            return {"unit" if role == "unit_price" else known.get(role, "sum"): True}
+        given = np.abs(values[np.nan_to_num(values) != 0])
+        several = bool(((self.quantity != 1) & (np.nan_to_num(values) != 0)).any())
+        forms = {"sum": True}
+        if role in ("discount", "order_discount", "") and 0 < given.max(initial=0) <= 100:
+            is_sum = read.currency or re.search("amount|amt|value", plain(read.column.header))
+            if not is_sum and (role or len(given) < len(values)) and not read.percent.any():
+                in_fives = (given % 5 == 0).all() and len(given) >= 10 and len(set(given)) <= 6
+                forms["rate"] = bool(role) and bool(given.max() < 1 or in_fives)
+        if not several:
+            return {"unit": True} if role == "unit_price" else forms
+        if role not in ("", *MONEY) or (not role and len(given) < 0.8 * len(values)):
+            return forms | ({"unit": False} if role in ("discount", "cost", "") else {})
+        flat = self._is_for_one_unit(np.abs(np.nan_to_num(values)))
+        if role == "unit_price":
+            return {"unit": True, "sum": flat is False}
+        if role in ("price", ""):
+            return forms | {"unit": flat is True or (flat is None and bool(role)), "sum": not flat}
+        return {"unit": True} | forms if flat else forms
+
+    def _is_for_one_unit(self, values: Array) -> bool | None:
+        if self.item is None or self.rows.menu is None:
+            return None
+        if (flat := patterns.ignores_quantity(self.item, values, self.quantity)) is not None:
+            return flat
+        menu = self.rows.menu[self.item]
+        if not (known := (menu > 0) & (self.quantity != 1) & (self.quantity > 0)).any():
+            return None
+        unit, line = (
+            np.median(np.abs(values[known] / (menu * q)[known] - 1)) for q in (1, self.quantity)
+        )
+        return bool(unit < line) if min(unit, line) < 0.35 else None
+
+    def _scopes(self, header: str, values: Array, role: str, settled: bool) -> dict[bool, bool]:
+        """Whether it is the order's or the line's: each with whether that is likely."""
+        later = self.tickets.later
+        if self.rows.packed:
+            return {header != self.rows.table["item"].header: True}
+        if not self.rows.tickets.later.any() or role in ("unit_price", "discount_rate"):
+            return {False: True}
+        if settled and role in (*MONEY, "discount"):
+            return {role.startswith("order_"): True}
+        says_order = role.startswith("order_") or bool(
+            re.match(f"(total)?({BILL}|grand)", plain(header))
+        )
+        if np.isnan(values[later]).all() and later.any() and role not in MONEY:
+            return {True: True}
+        if (times := self._repeats(values)) is None:
+            return {False: True}
+        if says_order or not times:
+            return {says_order: True}
+        if role in ("", *MONEY) and (priced := self._goes_with_items(values)) is not None:
+            return {not priced: True, priced: False}
+        if times >= SURE:
+            return {True: True, False: False}
+        if np.isnan(values[later]).all():
+            return {"total" in plain(header): True}
+        says_total = bool(re.fullmatch("(sub)?total", plain(header))) or role in (
+            "tax",
+            "fee",
+            "refund",
+        )
+        return {True: role != "price", False: not says_total}
+
+    def _repeats(self, values: Array) -> int | None:
+        """How often unlike lines of an order show one figure. None if an order's lines differ."""
+        later, blank = self.tickets.later, np.isnan(values)
+        if blank[later].all() and not blank[self.tickets.first].any():
+            return int(np.count_nonzero(later[1:] & ~later[:-1]))
+        same = values[1:] == values[:-1]
+        pairs = later[1:] & ((np.nan_to_num(values[1:]) != 0) | (np.nan_to_num(values[:-1]) != 0))
+        if np.count_nonzero(pairs & ~same) > 0.02 * np.count_nonzero(pairs):
+            return None
+        if self.item is not None:
+            pairs &= (np.diff(self.item) != 0) | (np.diff(self.quantity) != 0)
+        return int(np.count_nonzero(pairs & same))
+
+    def _goes_with_items(self, values: Array) -> bool | None:
+        """Items may cost the same. Then each has that price on the menu, or on its own orders."""
+        if self.item is None or self.rows.menu is None:
+            return None
+        shared = self.tickets.any(self.tickets.later)
+        for each in (ratio(values, self.quantity), values):
+            alone = self.rows.menu.copy()
+            alone[self.item[~shared]] = each[~shared]
+            known = shared & (alone[self.item] > 0)
+            if known.any() and patterns.close(each, alone[self.item])[known].mean() >= 0.8:
+                return True
+        return False if known.any() else None

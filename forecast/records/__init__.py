@@ -1,0 +1,1 @@
+"""What was read, as a few small types."""
