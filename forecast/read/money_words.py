@@ -6,7 +6,7 @@ from functools import cache
 from forecast.read import words
 
 # "Sales after discounts" is sales, and no discount. These phrases say where it stands.
-_CHANGES = r"(tax(es)?|vat|gst|disc\w*|refunds?|returns?|adjustments?|fees?|tips?|promo\w*)"
+_CHANGES = r"(tax(es)?|vat|gst|disc\w*|refunds?|returns?|voids?|fees?|tips?|promo\w*)"
 _AFTER = re.compile(rf"\b(incl?|including|inclusive of|with|plus|after|less|net of) {_CHANGES}\b")
 _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pre) {_CHANGES}\b")
 
@@ -21,9 +21,13 @@ _ROLES = (
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
     ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
     ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),
-    ("commission", r"commission|marketplace|processing|gateway|marketing|\bads?\b|\btds\b|\btcs\b"),
+    (
+        "commission",
+        r"commission|marketplace|processing|gateway|^(?!.*discounts? from).*marketing|\bads?\b|\btds\b|\btcs\b",
+    ),
     ("total", r"discounted"),
     ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),
+    ("void", r"\bvoid"),
     ("refund", r"refund|\breturns?\b|chargeback"),
     ("amount", r"taxable|untaxed"),
     ("tax", r"\btax(es)?\b|\bvat\b|\b(c|s|i|ut)?gst\b|\b[hpq]st\b|\bcess\b|levy|\bdut(y|ies)\b"),
@@ -64,7 +68,7 @@ def money_role(header: str) -> str | None:
         return "discount_rate"
     if role in ("total", "gross", "amount"):
         if before:
-            return "gross" if re.match("disc|promo|ref|ret", before[2]) else "amount"
+            return "gross" if re.match("disc|promo|ref|ret|void", before[2]) else "amount"
         if after and re.match("tax|vat|gst", after[2]):
             return "with_tax"
     return role

@@ -166,7 +166,7 @@ class Reader:
         if kind == "columns":
             return
         table = self._own_rows(self._load([layout]), layout)
-        if kind in ("plan", "events", "aliases") and layout.sheet not in self.shared:
+        if kind in ("plan", "events", "aliases") and not layout.by_city:
             refuse_unused(table, kind)
         if kind == "plan":
             tables = self.common if self._is_common(layout) else self.own
@@ -253,7 +253,7 @@ class Reader:
                 and "in the source" not in layout.headers
             )
             table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled, money)
-            if mixes and not money and "quantity" not in table:
+            if mixes and not (money or layout.by_city or "quantity" in table):
                 refuse_unused(table, "mix")
             if mixes:
                 table = check_totals(

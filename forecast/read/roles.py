@@ -98,7 +98,9 @@ ROLES: dict[str, tuple[str, ...]] = {
         "day|w[ce]|(year|fiscal)?(week|month|quarter|qtr|period)(start|starting|of|commencing|beginning|end|ending|ended)?",
     ),
     "year": ("year",),
-    "until": ("(period)?(to|until|till|through)(date)?|enddate|dateto|periodend",),
+    "until": (
+        "(period)?(to|until|till|through)(date)?|(?!.*(week|month|quarter)).*end(local)?date|dateto|periodend",
+    ),
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)",),
     "till": ("(till|device|register|terminal|pos|counter)(id|no|number|name)?",),
     "outlet": (

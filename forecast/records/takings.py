@@ -24,6 +24,7 @@ class Takings:
     sales: Array | None  # NaN where only the orders are known
     orders: Array | None
     question: str = ""  # to be asked before relying on the periods
+    set_aside: float = 0.0  # sales on dates that must be slips, which are in none of its rows
 
     def __len__(self) -> int:
         return len(self.outlet)

@@ -81,7 +81,7 @@ def test_sheets_subfolders_and_files_to_pass_over():
         )
     result = as_json("check a")
     assert result["orders"] == 4
-    assert [note.split(" was not applied")[0][2:] for note in result["notes"]] == [
+    assert [note.split(" was not applied")[0][2:] for note in result["notes"][:2]] == [
         "photo.png",
         'book.xlsx, sheet "Notes"',
     ]

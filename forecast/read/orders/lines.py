@@ -127,8 +127,8 @@ def read_orders(
     table = table.noting(*(() if is_bills else _assumed(table)), *filter(None, [till.remark]))
     table = check_totals(table, totals, money.net, ~void).having(other=None)
     refunded = verdicts.refunded & ~void
-    if money.refunds is not None:
-        refunded &= ~tickets.any(money.refunds > 0)
+    if money.refunds is not None:  # it may be marked as refunded, and be so only in part
+        refunded &= ~tickets.any((money.refunds > 0) & (money.net > CENT))
     if unnumbered is not None:  # a platform lists its own charges among the orders
         verdicts.not_sales["not an order"] = np.isin(table.rows, unnumbered) & (money.gross == 0)
     if is_bills:

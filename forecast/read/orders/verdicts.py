@@ -69,18 +69,29 @@ def judge(table: Table, tickets: Tickets, till: Till, said: Overrides) -> Verdic
         r"[(\[*] ?(void|voided|cancell?ed) ?[)\]*]|^void(ed)? ?[:-]|- void(ed)?$"
     )
 
-    if void.any() or refunded.any():
+    twice = np.zeros(len(table), bool)
+    in_columns = [column for column in table.every("refund") if not is_flag(column)]
+    if void.any() or refunded.any() or in_columns:
         negative = np.zeros(len(table), bool)
         for column in table.every("quantity", *MONEY):
             negative |= column.matches(r"^[^0-9]*[-−(].*[1-9]|[0-9]-$")
         # Some tills void a line by adding its negative, and leave the line itself unmarked.
         void &= ~(negative & tickets.any(~void & ~negative) & ~tickets.any(void & ~negative))
-        # Where the refund has a row of its own, that row does the netting.
         ids = table["order_id"].codes if "order_id" in table else np.arange(len(table))
-        whole = tickets.any(negative & refunded) & tickets.any(~negative & refunded)
-        refunded &= whole | ~np.isin(ids, ids[negative & (refund | refunded)])
+        for column in in_columns if negative.any() else ():
+            stated = column.matches("[1-9]") & ~negative
+            twice |= negative & np.isin(ids, ids[stated])
+        # Where the refund has a row of its own, that row does the netting.
+        refunded &= ~np.isin(ids, ids[negative & ~twice & (refund | refunded)])
+        if in_columns:  # and so does a column, for an order that stays an order
+            stated = tickets.any(np.any([c.matches("[1-9]") for c in in_columns], axis=0))
+            refunded &= ~stated | np.isin(ids, ids[twice])
     return Verdicts(
-        {"voided or cancelled": void, "complimentary or staff": free & ~void},
+        {
+            "voided or cancelled": void,
+            "complimentary or staff": free & ~void,
+            "refund stated twice": twice,
+        },
         {"gift card": gift, "tax, tip or fee": charge & ~gift},
         refund,
         refunded,

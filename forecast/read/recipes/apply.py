@@ -88,7 +88,7 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
     tax = total(recipe.taxes, "tax", base=net)
     if (refunds := total(recipe.terms, "refund", base=net)) is not None:
         if any(term.taxed for term in recipe.terms):
-            refunds = _of_the_sale(refunds, net, tax, rows)
+            refunds = _of_the_sale(refunds, net, tax)
         net = net - refunds
 
     if recipe.listed or recipe.taken_off:
@@ -204,7 +204,7 @@ def _deduction(term: Term, rows: Rows, sales: Array) -> Array:
     values = np.nan_to_num(
         _values(term, rows, strict=term.part in ("discount", "refund")), copy=False
     )
-    if term.part != "fee":  # rounding is a fee, and goes either way
+    if term.part != "fee" and not term.negative:  # rounding, or a reversal, goes either way
         np.abs(values, out=values)
     is_rate = np.full(1, term.form == "rate")
     if term.form != "rate":
@@ -231,10 +231,9 @@ def _deduction(term: Term, rows: Rows, sales: Array) -> Array:
     return values
 
 
-def _of_the_sale(refunds: Array, net: Array, tax: Array | None, rows: Rows) -> Array:
+def _of_the_sale(refunds: Array, net: Array, tax: Array | None) -> Array:
     """The customer got back the tax too, and perhaps the delivery."""
     sold = np.maximum(net, 0)
     if tax is not None:
         refunds = refunds * ratio(sold, sold + np.abs(tax), 1)
-    on_own_rows = rows.tickets.any(net < 0)
-    return np.where(on_own_rows, 0, np.minimum(refunds, sold))
+    return np.where(sold > 0, np.minimum(refunds, sold), refunds * (net == 0))

@@ -116,12 +116,20 @@ def candidates(figures: Sequence[Figure], profile: Profile) -> list[Recipe]:
         candidate
         for ladder in (*linked, *alone, *(_portions(loose) if profile.item is None else ()))
         for start, terms in ladder.readings()
-        for candidate in _completed(ladder, start, terms, loose, profile)
+        for candidate in _completed(
+            ladder, start, terms, [*loose, *_parts_of_others(ladder, linked)], profile
+        )
     ]
     found = _credible([own for own in found if np.mean(own.orders < -CENT) < 0.02] or found)
     kept = [own for own in found if not any(_beats(other, own) for other in found)] or found
     kept.sort(key=lambda own: (not own.is_named, not own.is_confirmed, "amount" not in own.roles))
     return [_with_hidden_discounts(own, found) for own in kept][:MOST_READINGS]
+
+
+def _parts_of_others(ladder: Ladder, linked: Sequence[Ladder]) -> list[Figure]:
+    """A discount in the steps to a payout has yet to come off a subtotal that is on none."""
+    parts = (part for other in linked if other is not ladder for part in other.choices)
+    return [part for part in parts if part.role == "discount" and part not in ladder.choices]
 
 
 def _as_stated(
@@ -249,13 +257,14 @@ def _beats(one: Candidate, other: Candidate) -> bool:
             and not one.start.term.of_order
         )
     near = np.median(np.abs(ratio(other.orders, one.orders, 1) - 1)) < NEAR
-    if "amount" in one.roles and "amount" not in other.roles:
+    if one.start.role == "amount" and len(one.recipe.terms) == 1 and "amount" not in other.roles:
         return bool(other_is_price or (gap.sum() > 0 and near) or not other.is_confirmed)
     if other.start.term.of_order or other.roles == {"with_tax"}:  # it has tax and fees in it
         return is_known and gap.sum() > 0 and not one.start.term.of_order
     if other_is_price:
         return bool(near and one.roles & {"total", "gross"} and not one.start.term.of_order)
-    return one.is_confirmed and not other.is_confirmed and bool(gap.sum() > 0 or not near)
+    is_vague = not other.is_confirmed and not other.roles & {"amount", "gross"}
+    return one.is_confirmed and is_vague and bool(gap.sum() > 0 or not near)
 
 
 def _with_hidden_discounts(own: Candidate, found: Sequence[Candidate]) -> Recipe:

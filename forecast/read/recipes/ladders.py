@@ -15,9 +15,10 @@ from forecast.read.recipes.profile import Figure
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.recipes.sums import Sum, sums_among
 
-PARTS = ("discount", "refund", "tax", "fee", "commission", "charge", "included", "credit")
+PARTS = ("discount", "refund", "tax", "fee", "commission", "charge", "void", "included", "credit")
 # The order in which a bill is worked out.
 STAGES = {"price": 0, "gross": 1, "amount": 2, "total": 3, "with_tax": 4, "payout": 5}
+OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep
 LARGE = 0.35  # of the sales: a part that is always there and more than this may be a cost
 MOST_READINGS = 8
 
@@ -205,10 +206,11 @@ class _Step:
         # The earlier rung shows whether the part was added to the bill, or taken from it.
         added = first is not None and first < 5 and (second is None or first < second)
         taken = second is not None and second < 5 and (first is None or second < first)
-        is_paid_out = self.lower.role in ("payout", "cost") and (
-            part.term.negative
-            or any(p.role in ("commission", "charge", "cost", "payout") for p in self.parts)
-            or not (part.role or steady or occasional)
+        roles = {own.role for own in self.parts}
+        is_owners = part.term.negative and "commission" in roles
+        is_paid_out = is_owners or (
+            self.lower.role in ("payout", "cost")
+            and (part.term.negative or roles & OWNERS or not (part.role or steady or occasional))
         )
         may_be_cost = not occasional and part.size > LARGE * self.upper.size
         if part.role in ("discount", "refund", "tax", "fee"):
@@ -218,8 +220,8 @@ class _Step:
             if may_be_cost or (named == "fee" and part.term.negative):
                 return [None, named]
             return [named]
-        if is_paid_out:
-            return [None]
+        if part.role == "void" or is_paid_out:
+            return ["discount"] if part.role == "void" else [None]
         by_figures: Part = "tax" if steady else "fee" if added else "discount"
         if part.role == "commission":
             return [None, "fee"] if added and first in (0, 1) else [None]

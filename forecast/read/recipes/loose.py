@@ -33,12 +33,13 @@ def loose_terms(
         by_header.setdefault(figure.header, []).append(figure)
     is_price = stage(sales) in (0, 1)
     unconfirmed = len(ladder.rungs) == 1 and (is_price or not sales.role)
+    goes_on = any(f.role in ("amount", "payout", "commission") for f in given)
     has_sum = any(f.role == "discount" and f.term.form != "rate" for f in (*given, *ladder.choices))
     questions = []
     for readings in by_header.values():
         role = readings[0].role
         if role == "discount" and not (has_sum and all(f.term.form == "rate" for f in readings)):
-            questions.append(_discount(ladder, sales, readings, profile))
+            questions.append(_discount(ladder, sales, readings, goes_on, profile))
         elif role == "refund":
             comes_off = is_price or (sales.role != "amount" and not profile.rows.summed)
             is_gross = comes_off and not any(rung.role == "amount" for rung in ladder.rungs)
@@ -71,7 +72,7 @@ def _inside(figure: Figure, part: Part, assumed: str = "") -> Treatment:
 
 
 def _discount(
-    ladder: Ladder, sales: Figure, readings: list[Figure], profile: Profile
+    ladder: Ladder, sales: Figure, readings: list[Figure], goes_on: bool, profile: Profile
 ) -> list[Treatment]:
     first, roles = readings[0], {rung.role for rung in ladder.rungs}
     possible = [f for f in readings if np.mean(f.orders > sales.orders + 0.01) < 0.02] or readings
@@ -87,8 +88,10 @@ def _discount(
     if 0 in stages:  # quantity × price is before it, unless the price is what was paid
         verdict = _is_off_already(sales, first, profile)
         return [inside] if verdict else off if verdict is False and not has_tax else [*off, inside]
-    if has_tax or "amount" in roles:  # tax is worked out after discounts
+    if "amount" in roles:
         return [inside]
+    if has_tax:  # tax is worked out after discounts; but a platform may take its own off later
+        return [*off, inside] if goes_on else [inside]
     if (verdict := _is_off_already(sales, first, profile)) is not None:
         return [inside] if verdict else off
     if 1 in stages or not sales.role:
@@ -125,7 +128,7 @@ def _rounder(part: Array, one: Array, other: Array, step: float) -> bool | None:
 def _tax(
     ladder: Ladder, sales: Figure, loose: Sequence[Figure], profile: Profile
 ) -> list[Treatment]:
-    taxes = [f for f in loose if f.role == "tax" and f.orders.any()]
+    taxes = [f for f in loose if f.role == "tax" and f.orders.any() and not f.term.negative]
     if not taxes and not sales.role and len(ladder.rungs) == 1:
         taxes = [f for f in loose if not f.role and patterns.is_steady(f.orders, sales.orders)][:1]
     fees = [figure for figure in loose if figure.role == "fee" and figure.orders.any()]

@@ -129,7 +129,8 @@ class Profile:
         values, header = read.values, read.column.header
         if np.isnan(values).all() and role not in MONEY:
             return []
-        negative = bool(np.nansum(values) < 0) and (role not in MONEY or np.nanmax(values) <= 0)
+        usual = np.nansum(values if role in MONEY else read.distinct)
+        negative = bool(usual < 0) and (role not in MONEY or np.nanmax(values) <= 0)
         negative &= not self.rows.refund[self.picked].all()
         values = -values if negative else values
         is_money = read.currency or self._is_like_money(np.nan_to_num(values))
@@ -200,7 +201,12 @@ class Profile:
             return {"unit": True, "sum": flat is False}
         if role in ("price", ""):
             return forms | {"unit": flat is True or (flat is None and bool(role)), "sum": not flat}
-        return {"unit": True} | forms if flat else forms
+        is_steady = (
+            flat
+            and self.item is not None
+            and patterns.repeated(self.item, values) >= patterns.NEARLY_ALL
+        )
+        return {"unit": True} | forms if is_steady else forms
 
     def _is_for_one_unit(self, values: Array) -> bool | None:
         if self.item is None or self.rows.menu is None:
@@ -232,7 +238,7 @@ class Profile:
         if (times := self._repeats(values)) is None:
             return {False: True}
         if says_order or not times:
-            return {says_order: True}
+            return {says_order and (times > 0 or self.item is not None): True}
         if role in ("", *MONEY) and (priced := self._goes_with_items(values)) is not None:
             return {not priced: True, priced: False}
         if times >= SURE:

@@ -1,5 +1,6 @@
 """The sums that a table's figures obey, such as Total = Subtotal − Discount + Tax."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,8 +11,9 @@ from forecast.read.recipes.profile import Figure
 
 MOST_TERMS = 9
 MOST_FIGURES = 60
-BEAM = 10  # partial sums that are carried to the next term
-EXCEPTIONS = 0.05  # of the orders, on which a sum may fail
+STARTS = 6  # figures nearest to the whole, from which a sum for it is sought
+BEAM = 4  # partial sums from each of those that are carried to the next term
+EXCEPTIONS = 0.1  # of the orders, on which a sum may fail
 
 Sum = dict[Figure, int]  # signs, with which the figures add up to nothing; the largest is first
 
@@ -40,11 +42,15 @@ def _making(whole: Figure, smaller: Sequence[Figure]) -> list[Sum]:
         for n, taken in enumerate(beam):
             costs[n, np.isin(headers, headers[list(taken)])] = np.inf
         kept: dict[frozenset[int], tuple[int, ...]] = {}
-        for at in np.argsort(costs, axis=None)[: 4 * BEAM].tolist():
-            n, step = divmod(at, len(steps))
-            terms = frozenset((*beam[n], step))
-            if np.isinf(costs[n, step]) or len(kept) == BEAM:
-                break
+        carried: Counter[int] = Counter()
+        cheapest = np.argsort(costs, axis=1)[:, : BEAM if beam[0] else STARTS]
+        tried = [
+            (costs[n, step], n, step) for n, own in enumerate(cheapest.tolist()) for step in own
+        ]
+        for cost, n, step in sorted(tried):
+            terms, start = frozenset((*beam[n], step)), (*beam[n], step)[0]
+            if np.isinf(cost) or carried[start] == BEAM or terms in kept:
+                continue
             missed = int(np.count_nonzero(after[n, step] > slack))
             if any(known < terms and missed >= misses[known] for known in misses):
                 continue
@@ -52,6 +58,7 @@ def _making(whole: Figure, smaller: Sequence[Figure]) -> list[Sum]:
                 misses[terms] = missed
             if missed:
                 kept[terms] = (*beam[n], step)
+                carried[start] += 1
         if not (beam := list(kept.values())):
             break
         left = whole.orders - np.array([steps[list(taken)].sum(axis=0) for taken in beam])

@@ -1,7 +1,7 @@
 """Tables of totals become one record, in which every total has a first and a last day."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -165,7 +165,8 @@ def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
             )
             notes.append(Note(text, warning=True))
         joined = filled_in(joined, other)
-    return joined, notes
+    aside = 0.0 if sales is None else float(np.nansum(sales[~kept]))
+    return replace(joined, set_aside=aside), notes
 
 
 def _rows(tables: Sequence[Totals]) -> tuple[pd.DataFrame, tuple[str, ...], list[Note]]:

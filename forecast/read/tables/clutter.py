@@ -99,6 +99,10 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
         values = any_numbers(table, table[_summed(table)]).values
         values = np.where(total | remark, 0, np.nan_to_num(values))
         sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
+        # A summary may have several levels of them, each of which adds up all the items.
+        levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
+        if not anchors and round(levels, 4) in (1, 2, 3, 4):
+            sums |= unsure
         # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
         own = unsure & ~unanchored
         total |= sums & (unanchored | (sums[own].sum() >= max(2, 0.9 * own.sum())))

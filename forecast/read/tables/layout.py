@@ -160,6 +160,8 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
         by_city,
         frozenset(ignored),
     )
+    if roles.get("time") == roles.get("timestamp"):
+        roles.pop("time", None)
     if not until:
         roles.pop("until", None)
     periods, years = roles.pop("month", []), roles.pop("year", [])
