@@ -15,9 +15,8 @@ import numpy as np
 import pandas as pd
 
 import forecast
-from forecast.per_order import held_out
-from forecast.per_order.halves import split
-from forecast.source.outlets import only_outlet
+from forecast.order_model.halves import split
+from forecast.records.city import only_outlet
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import simulated as cities

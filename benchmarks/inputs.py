@@ -76,13 +76,12 @@ def blocks(lines, items=200, outlets=40):
         )
 
 
-def write_csv(path: Path, tables):
-    """Quote only where needed, as tills do."""
+def write_csv(path: Path, tables, quotes="necessary"):
     import polars
 
     with path.open("wb") as file:
         for number, table in enumerate(tables):
-            polars.from_arrow(table).write_csv(file, include_header=number == 0)
+            polars.from_arrow(table).write_csv(file, include_header=number == 0, quote_style=quotes)
 
 
 def made(name, write):
@@ -100,6 +99,22 @@ def made(name, write):
 def log_csv(lines, items=200, outlets=40):
     name = f"log-{lines}-{items}-{outlets}.csv"
     return made(name, lambda path: write_csv(path, blocks(lines, items, outlets)))
+
+
+def quoted_csv(lines):
+    """Every cell in quotes, a tax column, prices that rise, and times that are nearly all distinct."""
+
+    def dress(table):
+        rng, stamps = np.random.default_rng(len(table)), table["Order Date"]
+        net = pa.compute.replace_substring_regex(table["Net Sales"], "[₹,]", "").cast(pa.float64())
+        is_late = pa.compute.utf8_slice_codeunits(stamps, 3, 5).cast(pa.int8()).to_numpy() > 8
+        net = net.to_numpy() * np.where(is_late, 1.05, 1) + 22.5 * (rng.random(len(table)) < 0.15)
+        table = table.set_column(table.column_names.index("Net Sales"), "Net Sales", rupees(net))
+        return table.append_column("Tax", rupees(net * 0.05))
+
+    return made(
+        f"quoted-{lines}.csv", lambda path: write_csv(path, map(dress, blocks(lines)), "always")
+    )
 
 
 def scattered_ids_csv(lines):

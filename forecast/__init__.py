@@ -24,13 +24,18 @@ if TYPE_CHECKING:
         monte_carlo,
         self_normalised,
     )
-    from forecast.model import Account, City, Figure, InputError, Log, Note, Takings
-    from forecast.opening.volume import Volume
-    from forecast.plan.outlook import Outlook
+    from forecast.finance.outlook import Outlook
+    from forecast.order_model.source.source import Source
+    from forecast.records.account import Account
+    from forecast.records.basics import InputError, Note
+    from forecast.records.city import City
+    from forecast.records.log import Log
+    from forecast.records.takings import Takings
     from forecast.report.csv_files import write_columns, write_left_out
     from forecast.report.reports import write_report
+    from forecast.report.xlsx.budget import write_budget
     from forecast.results import Backtest, CityForecast, Forecast, SalesForecast
-    from forecast.source.source import Source
+    from forecast.sales_model.new_outlet.volume import Volume
     from forecast.textbook.variance import VarianceExperiment, variance_experiment
 
 __version__ = "1.0.0"
@@ -67,16 +72,24 @@ __all__ = [
     "read_city",
     "self_normalised",
     "variance_experiment",
+    "write_budget",
     "write_columns",
     "write_left_out",
     "write_report",
 ]
 _HOMES = (
-    "model",
+    "records.basics",
+    "records.account",
+    "records.log",
+    "records.takings",
+    "records.city",
     "engine.sampling",
     "textbook.variance",
     "api.functions",
     "results",
+    "sales_model.new_outlet.volume",
+    "finance.outlook",
+    "report.xlsx.budget",
     "report.csv_files",
     "report.reports",
 )

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from forecast.model import City, Figure, Note, Tabulated
-from forecast.opening.volume import Volume
-from forecast.per_order.ladder import Ladder
-from forecast.plan.outlook import Outlook
-from forecast.source.source import Source
+from forecast.evaluate.orders import Ladder
+from forecast.finance.budget import Standing
+from forecast.finance.outlook import Outlook
+from forecast.order_model.source.source import Source
+from forecast.records.basics import Figure, Note, Setting, Tabulated
+from forecast.records.city import City
+from forecast.sales_model.ahead import Ahead
+from forecast.sales_model.new_outlet.volume import Volume
 from forecast.textbook.comparison import Comparison
-from forecast.volume.sales import Ahead
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,7 +63,7 @@ class CityForecast(Tabulated):
 
     @property
     def correction(self) -> float:
-        return self.outlook.central.order.revenue.item() / self.reweighted
+        return (self.outlook.value("revenue_per_order") or 0) / self.reweighted
 
     @property
     def mix(self) -> dict[str, float] | None:
@@ -112,6 +114,11 @@ class Forecast(Tabulated):
 @dataclass(frozen=True, eq=False, repr=False)
 class SalesForecast(Tabulated, Ahead):
     source: Source
+    track_record: pd.DataFrame  # by method: the average miss of days, and of months
+    replays: int
+    decided: dict[str, Setting]
+    without_decisions: Figure | None  # the next twelve months
+    budget: Standing | None
 
     def summary(self) -> pd.DataFrame:
         """The chain's months."""

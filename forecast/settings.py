@@ -1,11 +1,16 @@
 """The settings that a plan may hold."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf
 
-from forecast.model import InputError, Setting
+from forecast.records.basics import InputError, Setting
 
 DAYPARTS = {"breakfast": 4, "lunch": 11, "afternoon": 15, "dinner": 18, "late": 22}  # from, o'clock
+
+# Published estimates for eating out are -0.4 to -0.8. One outlet's may lie further out.
+USUAL_ELASTICITY = Setting(-0.6, -1.2, -0.2)
+Plan = Mapping[str, Setting]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,9 @@ SETTINGS = {
         "The first day of trading. Blank: the month after the source's sales end.",
         kind="date",
     ),
-    "months": Rule("Months", "How many to show. Blank: 36.", 36, 1, 120, exact=True),
+    "months": Rule(
+        "Months", "How many to show. Blank: 36, or the loan's term.", 36, 1, 120, exact=True
+    ),
     "country": Rule("Country", "For its holidays and festivals, as in India or GB.", kind="text"),
     "growth": Rule(
         "Growth", "Of sales, from each year to the next. Blank: none.", 0, -0.9, 5, True
@@ -63,6 +70,30 @@ SETTINGS = {
         "Fixed costs", "Rent, wages and the like, for one outlet and one month.", money=True
     ),
     "opening_cost": Rule("Opening cost", "Spent once, for each outlet.", money=True),
+    "deposit": Rule(
+        "Deposit", "Paid to the landlord on opening, and returned at the end.", 0, money=True
+    ),
+    "loan": Rule("Loan", "Borrowed on opening, for each outlet. Blank: none.", 0, money=True),
+    "interest_rate": Rule("Interest rate", "On the loan, for a year, as in 12%.", 0, 0, 2, True),
+    "loan_months": Rule(
+        "Loan's term", "Months until the loan is repaid. Blank: 60.", 60, 1, 360, exact=True
+    ),
+    "grace_months": Rule(
+        "Grace months", "First months, that pay interest alone. Blank: 0.", 0, 0, 360, exact=True
+    ),
+    "tax_rate": Rule("Tax rate", "On each year's profit, as in 25%. Blank: none.", 0, 0, 1, True),
+    "depreciation_years": Rule(
+        "Depreciation years", "Over which the opening cost is written off. Blank: 5.", 5, 1 / 12, 50
+    ),
+    "cannibalisation": Rule(
+        "Taken from your other outlets",
+        "The share of its sales that your other outlets lose. Blank: none.",
+        0,
+        0,
+        1,
+        True,
+    ),
+    "currency": Rule("Currency", "As in INR or £, if no file shows one.", kind="text"),
     "food_cost": Rule(
         "Food cost",
         "A percentage of the source's prices, for items with no cost on the menu.",
@@ -81,7 +112,7 @@ SETTINGS = {
     ),
     "elasticity": Rule(
         "Price elasticity",
-        "-0.5: a 10% price rise loses about 5% of units. Blank: none.",
+        "-0.5: a 10% price rise loses about 5% of orders. Blank: -0.6, for price_change.",
         0,
         -10,
         10,
@@ -145,12 +176,49 @@ def checked(name: str, setting: Setting) -> Setting:
     return setting
 
 
-def setting(plan: dict[str, Setting], name: str) -> Setting | None:
+def setting(plan: Plan, name: str) -> Setting | None:
     """The plan's setting, else its default, if it has one."""
     default = rule(name).default
     return plan.get(name) or (None if default is None else Setting.certain(default))
 
 
-def value_of(plan: dict[str, Setting], name: str) -> float:
+def value_of(plan: Plan, name: str) -> float:
     given = setting(plan, name)
     return given.value if given else 0.0
+
+
+def is_cost(name: str) -> bool:
+    return name == "fixed_costs" or (name.startswith("cost_") and name != "cost_growth")
+
+
+def is_share(name: str, given: Setting) -> bool:
+    """A cost written as a percentage is that share of revenue."""
+    return rule(name).percent or (is_cost(name) and name != "fixed_costs" and 0 < given.high < 1)
+
+
+def loan_term(plan: Plan) -> int:
+    """In months, as far as can be shown; 0 with no loan."""
+    if "loan" not in plan or not plan["loan"].high:
+        return 0
+    return int(min(value_of(plan, "loan_months"), SETTINGS["months"].most))
+
+
+def months_shown(plan: Plan) -> int:
+    if "months" in plan:
+        return int(plan["months"].value)
+    return max(int(value_of(plan, "months")), loan_term(plan))
+
+
+def refuse_unclear_loan(plan: Plan) -> None:
+    if not loan_term(plan):
+        return
+    if "interest_rate" not in plan:
+        raise InputError(
+            f"{plan['loan'].where}: the loan has no interest_rate. Add that setting, as in 12% "
+            "for a year; or 0% if it bears none."
+        )
+    if (grace := value_of(plan, "grace_months")) > (term := value_of(plan, "loan_months")):
+        raise InputError(
+            f"{plan['grace_months'].where}: grace_months is {grace:g}, but loan_months is only "
+            f"{term:g}. The term includes the months of grace, so correct one of them."
+        )

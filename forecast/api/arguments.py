@@ -11,12 +11,13 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from forecast.model import City, InputError
 from forecast.names import did_you_mean
 from forecast.read import city as reading
 from forecast.read.locate import Given, locate
 from forecast.read.overrides import Overrides, Question
 from forecast.read.tables.layout import header_index
+from forecast.records.basics import InputError
+from forecast.records.city import City
 
 
 class ReadOptions(TypedDict, total=False):
@@ -128,7 +129,9 @@ def read_each(given: Sequence[Given | City], options: ReadOptions) -> list[City]
         aliases, own = (
             (cities[0].aliases, replace(overrides, days=None)) if cities else ({}, overrides)
         )
-        identity = city.identity if isinstance(city, City) else (at := next(locations)).identity
+        identity = (
+            city.files.identity if isinstance(city, City) else (at := next(locations)).identity
+        )
         if identity not in known:
             if not isinstance(city, City):
                 try:
@@ -136,8 +139,10 @@ def read_each(given: Sequence[Given | City], options: ReadOptions) -> list[City]
                 except Question as question:
                     question.city = str(city)
                     raise
-            elif city.read_again and (own.days or not aliases.items() <= city.aliases.items()):
-                city = city.read_again(aliases, own.days)
+            elif city.files.read_again and (
+                own.days or not aliases.items() <= city.aliases.items()
+            ):
+                city = city.files.read_again(aliases, own.days)
             known[identity] = city
         cities.append(known[identity])
     _refuse_unused(overrides, cities)
@@ -145,7 +150,7 @@ def read_each(given: Sequence[Given | City], options: ReadOptions) -> list[City]
 
 
 def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:
-    headers = sorted({header for city in cities for header in city.headers})
+    headers = sorted({header for city in cities for header in city.files.headers})
     for role in overrides.columns:
         for header in (h for h in overrides.headers(role) if header_index(headers, h) is None):
             raise InputError(

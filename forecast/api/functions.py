@@ -18,20 +18,21 @@ from forecast.api.arguments import (
 )
 from forecast.city import backtest as trial
 from forecast.city.forecast import Forecaster
+from forecast.city.sales import existing_outlets
 from forecast.engine.calibration import MET, misfit, rake
-from forecast.model import City, InputError, Note
 from forecast.names import listed, same_currency
+from forecast.order_model.source.source import Source, prepare
 from forecast.read.locate import Given, new_city
-from forecast.read.records.plan import read_settings
+from forecast.read.records.plan import read_settings, refuse_misspelt_costs
+from forecast.records.basics import InputError, Note
+from forecast.records.city import City, only_outlet
+from forecast.records.recorded import recorded
 from forecast.results import Backtest, Forecast, SalesForecast
-from forecast.source.outlets import only_outlet
-from forecast.source.source import Source, prepare
-from forecast.source.takings import recorded
-from forecast.volume import sales
-from forecast.volume.chain import Chain
+from forecast.sales_model.chain import Chain
 
 MOST_SAMPLES = 10_000_000
 MOST_MONTHS = 36  # that existing outlets are forecast for
+SETTINGS_WANTED = "a mapping from settings to values"
 MOST_CASES = 200  # targets and their scenarios
 
 
@@ -59,14 +60,14 @@ def forecast_city(
         raise InputError("Give at least one target.")
     whole_number("samples", samples, 2, MOST_SAMPLES)
     whole_number("seed", seed, 0, 2**63)
-    require("settings", settings, Mapping | None, "a mapping from settings to values")
+    require("settings", settings, Mapping | None, SETTINGS_WANTED)
     own = {"items_per_order": items_per_order, "orders_per_day": orders_per_day}
     stated = {
         **(settings or {}),
         **{name: value for name, value in own.items() if value is not None},
     }
     whole, *cities = read_each(given, options)
-    formats = dict(whole.overrides)
+    formats = dict(whole.files.overrides)
     plan = read_settings(stated, formats.get("dates", ""), "point")
     notes = _example_notes(whole, *cities)
 
@@ -80,14 +81,15 @@ def forecast_city(
         cities = [only_outlet(city, outlet) for city in cities for outlet in outlets]
     for city in cities:
         _refuse_empty(city, bool(plan))
+        refuse_misspelt_costs(city.plan, [plan])
     if sum(1 + len(city.scenarios) for city in cities) > MOST_CASES:
         raise InputError(f"The limit is {MOST_CASES} targets and scenarios in all. Compare fewer.")
 
     prepared = prepare(origin)
-    forecaster = Forecaster(prepared, samples, seed)
-    forecasts = forecaster.forecast_each(
-        [replace(c, plan=c.plan | plan) for c in _with_distinct_names(cities)]
-    )
+    forecaster = Forecaster(prepared, samples, seed, plan)
+    if "currency" in plan:
+        cities = [replace(city, currency=city.currency or plan["currency"].text) for city in cities]
+    forecasts = forecaster.forecast_each(_with_distinct_names(cities))
     first, *others = [city for city in forecasts if city.currency] or forecasts
     if other := next((c for c in others if not same_currency(c.currency, first.currency)), None):
         raise InputError(
@@ -106,14 +108,18 @@ def forecast_sales(
     months: int = 12,
     outlets: str | Sequence[str] | None = None,
     country: str | None = None,
+    settings: Mapping[str, object] | None = None,
     **options: Unpack[ReadOptions],
 ) -> SalesForecast:
-    """Forecast the outlets that exist, for the rest of the data's last month and `months` more."""
+    """Forecast the outlets that exist, for the rest of the data's last month and `months` more.
+
+    `settings` are decisions still to come: price_change, elasticity and growth.
+    """
     whole_number("months", months, 1, MOST_MONTHS)
-    chain = _chain(city, country, options)
-    ahead = sales.forecast_sales(chain, months, names("outlets", outlets))
-    ahead = replace(ahead, notes=_notes(chain.source, ahead.notes))
-    return SalesForecast(**vars(ahead), source=chain.source)
+    require("settings", settings, Mapping | None, SETTINGS_WANTED)
+    decided, source = read_settings(settings or {}, "", "point"), _source(city, country, options)
+    found = existing_outlets(source, country or "", months, names("outlets", outlets), decided)
+    return replace(found, notes=_notes(source, found.notes))
 
 
 def read_city(*paths: Given, **options: Unpack[ReadOptions]) -> City:
@@ -131,9 +137,9 @@ def backtest(
     source: Given | City, *, country: str | None = None, **options: Unpack[ReadOptions]
 ) -> Backtest:
     """Forecast each of the source's outlets from the others, and its past from what went before."""
-    chain = _chain(source, country, options)
-    record = trial.backtest(chain.source, chain)
-    return replace(record, notes=_notes(chain.source, record.notes))
+    own = _source(source, country, options)
+    record = trial.backtest(own, Chain.of(own.city, own.takings_today, country or ""))
+    return replace(record, notes=_notes(own, record.notes))
 
 
 def init_city(
@@ -187,13 +193,13 @@ def _as_target(source: City, by_outlet: bool) -> City:
     if not source.log and not source.takings:
         return source
     sites = tuple(replace(site, opened=None) for site in source.sites if by_outlet)
-    return replace(source, mixes=(), menu={}, notes=(), sites=sites, events=())
+    return replace(source, mixes=(), menu={}, notes=(), sites=sites, events=(), budget=None)
 
 
-def _chain(given: Given | City, country: str | None, options: ReadOptions) -> Chain:
+def _source(given: Given | City, country: str | None, options: ReadOptions) -> Source:
     require("country", country, str | None, "a name or a code")
     (city,) = read_each([given], options)
-    return Chain.of(prepare(city, for_orders=False), country or "")
+    return prepare(city, for_orders=False)
 
 
 def _notes(source: Source, own: Sequence[Note]) -> tuple[Note, ...]:
@@ -204,7 +210,7 @@ def _notes(source: Source, own: Sequence[Note]) -> tuple[Note, ...]:
 def _refuse_empty(city: City, has_options: bool) -> None:
     if city.log and not city.log.orders:
         raise InputError(f"{city.title}'s log has no orders, only refunds. Check the export.")
-    if not (city.log or city.account.readings or (has_options and not city.files)):
+    if not (city.log or city.account.readings or (has_options and not city.files.paths)):
         raise city.refusal(
             f"{city.title} is empty: it has no mix, menu, plan or orders. "
             "`forecast init` writes a workbook to start from."
@@ -224,6 +230,6 @@ def _with_distinct_names(cities: list[City]) -> list[City]:
 
 
 def _example_notes(*cities: City) -> list[Note]:
-    titles = listed(dict.fromkeys(city.title for city in cities if city.example))
+    titles = listed(dict.fromkeys(city.title for city in cities if city.files.example))
     text = f"This uses example data for {titles}: simulated, and not your own."
     return [Note(text, warning=True)] * bool(titles)

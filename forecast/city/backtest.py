@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from forecast.model import InputError
-from forecast.opening.held_out import held_out_openings, held_out_sizes
-from forecast.opening.size import Sizes
-from forecast.per_order.held_out import FEWEST_ORDERS, HeldOut, hold_out
-from forecast.per_order.ladder import Ladder, ladder
+from forecast.evaluate.openings import held_out_openings, held_out_sizes
+from forecast.evaluate.orders import Ladder, ladder
+from forecast.evaluate.sales import replay
+from forecast.order_model.held_out import FEWEST_ORDERS, HeldOut, hold_out
+from forecast.order_model.source.source import Source
+from forecast.records.basics import InputError
 from forecast.results import Backtest
-from forecast.source.source import Source
-from forecast.volume.chain import Chain
-from forecast.volume.replay import replay
+from forecast.sales_model.chain import Chain
+from forecast.sales_model.new_outlet.size import Sizes
 
 
 def of_orders(source: Source, record: HeldOut | None) -> Backtest:
@@ -25,11 +25,14 @@ def backtest(source: Source, chain: Chain) -> Backtest:
     record = hold_out(source, 2)
     if record and source.orders and source.orders.log.date_question:
         raise InputError(source.orders.log.date_question)
-    model = chain.model("sales") or chain.model("orders")
-    tried = replay(model.history) if model else None
-    sales = tried.methods if tried and tried.replays else None
-    volume = held_out_sizes(Sizes.of(model, source.city.sites)) if model else None
-    openings = held_out_openings(model) if model else None
+    sales = volume = openings = None
+    if chain.model and (sizes := Sizes.of(chain)):
+        tried, replays = replay(chain)
+        sales, volume, openings = (
+            tried if replays else None,
+            held_out_sizes(sizes),
+            held_out_openings(chain),
+        )
     if not record and all(part is None for part in (sales, volume, openings)):
         raise InputError(
             f"{source.name}'s sales are too small a record to backtest. That needs two outlets or "

@@ -1,4 +1,4 @@
-"""One target's whole forecast: an order, the volume, and the plan, under each of its scenarios."""
+"""One target's whole forecast: an order, the volume, and the accounts, under each scenario."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,30 +9,35 @@ import numpy as np
 
 from forecast import progress
 from forecast.city.notes import cautions
-from forecast.model import City, Setting, Takings
-from forecast.opening.peers import Peers
-from forecast.opening.volume import volume_of
-from forecast.per_order.bridge import split_table
-from forecast.per_order.forecast import OrderForecast, forecast_order
-from forecast.per_order.held_out import HeldOut, track_record
-from forecast.plan.basis import basis
-from forecast.plan.outlook import outlook
+from forecast.city.tracking import followed
+from forecast.finance.basis import Basis, basis, once_trading
+from forecast.finance.outlook import Simulated, against_plan, outlook
+from forecast.finance.projection import Case
+from forecast.order_model.bridge import bridge, item_table, order_values, split_table
+from forecast.order_model.forecast import OrderForecast, forecast_order
+from forecast.order_model.held_out import HeldOut, track_record
+from forecast.order_model.ranges import components, standard_error
+from forecast.order_model.source.source import Source
+from forecast.order_model.target.target import Target, describe, own_sales
+from forecast.records.city import City
+from forecast.records.recorded import by_day, joined
+from forecast.records.takings import Takings
 from forecast.results import CityForecast
-from forecast.settings import value_of
-from forecast.source.source import Source, prepare
-from forecast.source.takings import by_day, joined
-from forecast.target.target import Target, describe
+from forecast.sales_model.chain import Chain
+from forecast.sales_model.new_outlet.peers import Peers
+from forecast.sales_model.new_outlet.volume import OF_VOLUME, Volume, volume_of
+from forecast.settings import DAYPARTS, Plan, refuse_unclear_loan, value_of
 from forecast.textbook.comparison import Comparison, compare
-from forecast.volume.chain import Chain
 
 # The settings that bear on what an order brings. Scenarios that agree on them share that work.
 OF_AN_ORDER = (
     "items_per_order",
     "elasticity",
     "allowance",
-    "price_change",
     "exchange_rate",
     "sales_tax",
+    "opening_date",
+    *(f"{part}_from" for part in DAYPARTS),
 )
 
 
@@ -41,120 +46,176 @@ class Forecaster:
     source: Source
     samples: int
     seed: int
+    changes: Plan  # to every target's plan
     _peers: dict[str, Peers] = field(default_factory=dict)
 
     @cached_property
     def record(self) -> HeldOut | None:
         return track_record(self.source)
 
-    def peers(self, target: City) -> Peers:
+    def peers(self, plan: Plan) -> Peers:
         """A source whose plan names no country is taken to be in the target's."""
-        stated = None if "country" in self.source.city.plan else target.plan.get("country")
+        source, stated = (
+            self.source,
+            None if "country" in self.source.city.plan else plan.get("country"),
+        )
         country, where = (stated.text, stated.where) if stated else ("", "")
         if country not in self._peers:
-            self._peers[country] = Peers(Chain.of(self.source, country, where))
+            chain = Chain.of(source.city, source.takings_today, country, where)
+            self._peers[country] = Peers(
+                chain,
+                source.bill if source.counts_orders else 0,
+                value_of(source.city.plan, "days_per_month"),
+            )
         return self._peers[country]
 
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
         """The first works out what all share, so that the rest can go side by side."""
         with ThreadPoolExecutor(2) as pool:
-            # These get a head start. Any error in them is met again below.
-            pool.submit(lambda: self.source.orders and self.source.orders.baskets.patterns)
-            pool.submit(lambda: self.peers(cities[0]).sizes)
-            return self._forecast(cities[0]), *pool.map(self._forecast, cities[1:])
-
-    def _forecast(self, city: City) -> CityForecast:
-        progress.doing(f"Forecasting {city.title}")
-        counted = (city.log and not city.log.summed) or (
-            city.takings and city.takings.revenue_per_order
-        )
-        pilot = (
-            prepare(replace(city, menu={}, mixes=()))
-            if counted and self.source.counts_orders
-            else None
-        )
-        takings = joined(city.takings, by_day(city.log) if city.log else None)
-        orders: dict[object, tuple[Target, OrderForecast]] = {}
-
-        def under(name: str, settings: dict[str, Setting]) -> CityForecast:
-            case = replace(city, plan=city.plan | settings)
-            # Its own sales were at the plan's prices, so a scenario's are a change from those.
-            own = {n: s for n, s in settings.items() if not (pilot and n == "price_change")}
-            priced = replace(city, plan=city.plan | own)
-            bearing = tuple(
-                sorted(
-                    (n, s.value)
-                    for n, s in priced.plan.items()
-                    if n in OF_AN_ORDER or n.endswith("_from")
-                )
-            )
-            if bearing not in orders:
-                target = describe(self.source, priced, pilot)
-                orders[bearing] = target, forecast_order(target, self.record)
-            target, found = orders[bearing]
-            return self._case(
-                replace(target, city=case),
-                found,
-                takings,
-                name,
-                value_of(priced.plan, "price_change"),
+            peers = self.peers({**cities[0].plan, **self.changes})
+            pool.submit(lambda: peers.sizes)  # a head start; any error is met again below
+            return _Cases(self, cities[0]).all(), *pool.map(
+                lambda city: _Cases(self, city).all(), cities[1:]
             )
 
-        plain = under("", {})
-        return replace(plain, scenarios=tuple(map(under, city.scenarios, city.scenarios.values())))
 
-    def _case(
-        self,
-        target: Target,
-        found: OrderForecast,
-        takings: Takings | None,
-        scenario: str,
-        price_change: float,
-    ) -> CityForecast:
-        """`price_change` is the one that `found` was worked out with."""
-        dearer = (1 + value_of(target.city.plan, "price_change")) / (1 + price_change)
-        city, order, known, record = target.city, found.order, found.evidence.knowledge, self.record
-        volume = volume_of(self.peers(city), city, takings, found.value)
-        weights, itemised = order.reweighted.weights, self.source.items.itemised
+@dataclass(frozen=True, eq=False)
+class _Cases:
+    """One target's plan and its scenarios."""
+
+    shared: Forecaster
+    city: City
+    _orders: dict[object, tuple[Target, OrderForecast, float]] = field(default_factory=dict)
+    _volumes: dict[object, Volume] = field(default_factory=dict)
+
+    @cached_property
+    def takings(self) -> Takings | None:
+        return joined(self.city.takings, by_day(self.city.log) if self.city.log else None)
+
+    def all(self) -> CityForecast:
+        progress.doing(f"Forecasting {self.city.title}")
+        plan, run = self._case("", {})
+        scenarios = []
+        for name, changes in self.city.scenarios.items():
+            own, own_run = self._case(name, changes)
+            scenarios.append(
+                replace(own, outlook=replace(own.outlook, against_plan=against_plan(own_run, run)))
+            )
+        return replace(plan, scenarios=tuple(scenarios))
+
+    def _order(self, city: City) -> tuple[Target, OrderForecast, float]:
+        """With its standard error."""
+        source, plan = self.shared.source, city.plan
+        rates = frozenset(name for name in plan if name.startswith("commission_"))
+        bearing = (rates, *(plan[name].value if name in plan else None for name in OF_AN_ORDER))
+        if bearing not in self._orders:
+            pilot, trading = own_sales(city) if source.counts_orders else (None, None)
+            # A pilot's own prices stand, unless the plan itself has decided on others.
+            is_priced = "price_change" in {**self.city.plan, **self.shared.changes}
+            priced_as = replace(
+                city, plan={n: s for n, s in plan.items() if is_priced or n != "price_change"}
+            )
+            target = describe(source, priced_as, pilot, trading)
+            found = forecast_order(
+                target, self.shared.record, 1 + value_of(self.city.plan, "price_change")
+            )
+            self._orders[bearing] = target, found, standard_error(target, found.reweighted)
+        target, found, error = self._orders[bearing]
+        return replace(target, city=city), found, error
+
+    def _volume(self, city: City, order: Basis) -> Volume:
+        plan, price = city.plan, order.traded_at
+        bill, demand = order.revenue_per_order * price, 1.0
+        if self.takings:  # its sales are set against what was expected at the plan's prices
+            demand = (
+                order.demand(np.array([order.elasticity.value]))[1].item()
+                * (price / order.orders_known_at) ** order.elasticity.value
+            )
+        bearing = (self.takings and (bill, demand), *(plan.get(name) for name in OF_VOLUME))
+        if bearing not in self._volumes:
+            own_days = plan.get("days_per_month") == self.city.plan.get("days_per_month")
+            self._volumes[bearing] = volume_of(
+                self.shared.peers(plan), city, self.takings, bill, demand, own_days
+            )
+        return self._volumes[bearing]
+
+    def _case(self, scenario: str, changes: Plan) -> tuple[CityForecast, Simulated]:
+        layers, source, record = (
+            (self.city.plan, self.shared.changes, changes),
+            self.shared.source,
+            self.shared.record,
+        )
+        city = replace(
+            self.city, plan={name: given for layer in layers for name, given in layer.items()}
+        )
+        refuse_unclear_loan(city.plan)
+        target, found, error = self._order(city)
+        order = basis(target, found, components(target, found, error), layers)
+        volume = self._volume(city, order)
+        run = Simulated.of(
+            Case(once_trading(order) if volume.trading else order, volume, city.plan),
+            self.shared.seed,
+        )
+        figures, dearer = outlook(run), 1 + value_of(city.plan, "price_change")
+        if not scenario:
+            figures = followed(
+                figures, run, city, float(found.before_trading.value) * order.traded_at
+            )
+        weights, itemised, known = found.reweighted.weights, source.items.itemised, found.knowledge
         forecast = CityForecast(
             target=city,
             scenario=scenario,
             currency=target.currency,
-            outlook=outlook(basis(target, found, price_change), volume, city.plan, self.seed),
+            outlook=figures,
             volume=volume,
-            standard_error=found.standard_error,
-            reweighted=order.value * dearer,
-            items_per_order=order.items_per_order if itemised else None,
-            size_from="plan" if target.size else "pilot" if target.pilot else "mix",
-            pilot_revenue_per_order=target.pilot.revenue_per_order if target.pilot else None,
+            standard_error=error * found.value * dearer,
+            reweighted=float(found.planned.value / found.expected.correction) * dearer,
+            items_per_order=float(found.order.size) if itemised else None,
+            size_from="pilot"
+            if target.trading
+            else "plan"
+            if target.size
+            else "pilot"
+            if target.pilot
+            else "mix",
+            pilot_revenue_per_order=target.own_sales[-1].revenue_per_order
+            if target.own_sales
+            else None,
             known=known.words,
             held_out_miss=record.miss(known) if record and record.can_measure(known) else None,
             effective_orders=weights.fit.effective if weights else None,
             largest_weight=weights.fit.largest if weights else None,
-            unseen_share=float(order.shares[target.items.seen :].sum()),
+            unseen_share=float(found.order.shares[target.items.seen :].sum()),
             misfit=round(weights.misfit, 6) if weights else 0.0,
             allowance=found.allowance,
             allowance_from=found.allowance_from,
-            bridge=found.bridge | {"price": found.bridge["price"] + found.value * (dearer - 1)},
-            items=found.items,
+            bridge=bridge(target, found, dearer),
+            items=item_table(target, found, dearer),
             splits=split_table(target.splits),
-            order_values=found.order_values,
-            analogues=found.analogues,
-            comparison=self._comparison(target, found) if itemised and not scenario else None,
+            order_values=None if scenario else order_values(target, found.reweighted, dearer),
+            analogues=record.analogues(found.order.shares) if record and not scenario else None,
+            comparison=self._comparison(target, found, dearer)
+            if itemised and not scenario
+            else None,
         )
+        budget_notes = figures.budget.notes if figures.budget else ()
         notes = (
             *city.notes,
             *target.notes,
-            *found.notes,
-            *cautions(target, forecast, order.shares),
+            *cautions(target, found, forecast, record),
             *volume.notes,
+            *budget_notes,
         )
-        return replace(forecast, notes=notes)
+        return replace(forecast, notes=notes), run
 
-    def _comparison(self, target: Target, found: OrderForecast) -> Comparison:
-        source, items, order = self.source, target.items, found.order
-        source_values = source.price_today / source.with_tax * source.recent_size
-        values = np.nan_to_num(items.price) / items.with_tax * order.items_per_order
+    def _comparison(self, target: Target, found: OrderForecast, dearer: float) -> Comparison:
+        source, order = target.source, found.order
+        values = np.nan_to_num(target.items.price) * dearer * order.size
         return compare(
-            source.items.shares, source_values, order.shares, values, self.samples, self.seed
+            source.items.shares,
+            source.price_today * source.size,
+            order.shares,
+            values,
+            self.shared.samples,
+            self.shared.seed,
         )

@@ -2,41 +2,48 @@
 
 import numpy as np
 
-from forecast.arrays import Array
-from forecast.model import HALF_CENT, Note
 from forecast.names import counted, listed
-from forecast.plan.projection import is_fixed_cost
+from forecast.order_model.forecast import OrderForecast
+from forecast.order_model.held_out import HeldOut
+from forecast.order_model.source.source import Source
+from forecast.order_model.target.catalogue import new_item_notes
+from forecast.order_model.target.splits import daypart_hours
+from forecast.order_model.target.target import Target
+from forecast.records.basics import HALF_CENT, Note
 from forecast.results import CityForecast
-from forecast.settings import value_of
-from forecast.source.source import Source
-from forecast.target.catalogue import new_item_notes
-from forecast.target.mix import rescaling_notes
-from forecast.target.splits import daypart_hours
-from forecast.target.target import Target
+from forecast.settings import is_cost, loan_term
 
 FEW_ORDERS = 100  # effective orders
 THIN = 0.1  # of the source's orders
 HEAVY = 0.05  # one order's share of the weight
 NOTICEABLE = 0.01  # a share of the mix
+OUTWEIGHED = 0.1  # the weight left to the source, under which its own sales have the last word
 
 
-def cautions(case: Target, forecast: CityForecast, shares: Array) -> list[Note]:
-    source, target, mix = case.source, case.city, case.changes or case.whole
-    has_mix = bool(mix or case.splits or case.pilot or target.replaces or not source.items.itemised)
-    stated = [*((mix.by_item, mix.by_category) if mix else ()), *(s.stated for s in case.splits)]
+def cautions(
+    case: Target, found: OrderForecast, forecast: CityForecast, record: HeldOut | None
+) -> list[Note]:
+    source, target, left = case.source, case.city, found.from_source
+    has_mix = bool(target.mixes or case.own_sales or target.replaces or not source.items.itemised)
     notes = [
-        *(Note(text, warning=True) for text in _warnings(source, forecast, has_mix)),
-        *_plan_notes(forecast),
-        *rescaling_notes(*stated),
-        *new_item_notes(source, target, case.items, shares),
+        *_plan_notes(case, forecast),
+        *new_item_notes(source, target, case.items, found.order.shares),
     ]
-    if unrecorded := [
-        name for split in case.splits for name, share in split.unrecorded.items() if share
-    ]:
+    if left > OUTWEIGHED:
+        notes += [
+            *(Note(text, warning=True) for text in _warnings(source, forecast)),
+            *found.decided.notes,
+            *_evidence_notes(case, found, record),
+        ]
+    if not has_mix:
+        notes.append(
+            Note(f"Nothing is said about what people will order, so it keeps {source.name}'s mix.")
+        )
+    if lacking := [name for split in case.splits for name in split.lacking]:
         notes.append(
             Note(
-                f"{source.name}'s sales do not record {listed(unrecorded)}, so such an order is "
-                f"valued as an average one."
+                f"{source.name}'s sales do not record {listed(lacking)}, so such an order is "
+                f"valued as one of its kind, or else as an average one."
             )
         )
     if any(split.by == "daypart" for split in case.splits):
@@ -45,16 +52,48 @@ def cautions(case: Target, forecast: CityForecast, shares: Array) -> list[Note]:
     return notes
 
 
-def _warnings(source: Source, forecast: CityForecast, has_mix: bool) -> list[str]:
+def _evidence_notes(case: Target, found: OrderForecast, record: HeldOut | None) -> list[Note]:
+    city, source, items, weight, notes = (
+        case.city.title,
+        case.source.name,
+        case.items,
+        float(found.expected.weight),
+        [],
+    )
+    if record and case.observed and record.is_unlike_all(found.expected.shares):
+        notes.append(
+            Note(
+                f"{city}'s mix is unlike that of every outlet you have, so their track record says "
+                f"less.",
+                True,
+            )
+        )
+    if weight < 0.995:
+        text = (
+            f"With {found.knowledge.answers:,.0f} answers, the survey earns {weight:.0%} of the "
+            f"weight, and {source}'s own mix keeps the rest."
+        )
+        notes.append(Note(text, warning=weight < 0.9))
+    if (
+        unsure := (items.readings.max(axis=0) > 1 + NOTICEABLE)
+        & items.listed
+        & (items.price_ratio != 1)
+    ).any():
+        names = listed((items.items[i] for i in np.flatnonzero(unsure)), 3)
+        text = (
+            f"{source} charges several prices for {names}, so the change on {city}'s menu is "
+            f"unclear. The range allows for that, and a menu beside {source}'s orders settles it."
+        )
+        notes.append(Note(text, warning=True))
+    return notes
+
+
+def _warnings(source: Source, forecast: CityForecast) -> list[str]:
     city, orders, texts = (
         forecast.target.title,
         source.orders.log.orders if source.orders else 0,
         [],
     )
-    if not has_mix:
-        texts.append(
-            f"Nothing is said about what people will order, so it keeps {source.name}'s mix."
-        )
     if forecast.unseen_share > 0.995:
         texts.append(
             f"Every item in {city}'s mix is unseen: {source.name} never sold any of them. "
@@ -83,33 +122,45 @@ def _warnings(source: Source, forecast: CityForecast, has_mix: bool) -> list[str
     return texts
 
 
-def _plan_notes(forecast: CityForecast) -> list[Note]:
-    plan, items, outlook, notes = forecast.target.plan, forecast.items, forecast.outlook, []
-    sold = items[items["share"] > 0]
-    if (
-        np.abs(sold["price"] / value_of(plan, "exchange_rate") - sold["source_price"]) > HALF_CENT
-    ).any() and not forecast.volume.trading:
+def _price_notes(case: Target, forecast: CityForecast) -> list[Note]:
+    plan, outlook, items = forecast.target.plan, forecast.outlook, case.items
+    change = (outlook.value("demand") or 1) - 1
+    if abs(change) >= 0.005:
         text = (
-            "Prices differ, and demand was assumed not to react. Set elasticity in the plan to "
-            "change that."
+            f"The change of prices is taken to bring {abs(change):.0%} "
+            f"{'more' if change > 0 else 'fewer'} orders, by an elasticity of "
+            f"{outlook.value('elasticity'):g}."
         )
-        if "elasticity" in plan:
-            text = (
-                f"Demand reacts to the new prices with an elasticity of "
-                f"{plan['elasticity'].value:g}"
+        return [
+            Note(
+                text
+                if "elasticity" in plan
+                else f"{text} That is usual for eating out; set elasticity to try another."
             )
-            change = outlook.central.order.demand.item() - 1
-            text += (
-                f", which brings {abs(change):.0%} {'more' if change > 0 else 'fewer'} orders."
-                if abs(change) >= 0.005
-                else "."
+        ]
+    differs = np.abs(items.price - items.source_price) > HALF_CENT
+    if differs.any() and "elasticity" not in plan and not forecast.volume.trading:
+        return [
+            Note(
+                "The menu's prices differ, and demand was assumed not to react. Set elasticity in "
+                "the plan to change that.",
+                True,
             )
-        notes.append(Note(text, warning=True))
-    costed = any(map(is_fixed_cost, plan))
+        ]
+    return []
+
+
+def _plan_notes(case: Target, forecast: CityForecast) -> list[Note]:
+    plan, items, outlook = forecast.target.plan, forecast.items, forecast.outlook
+    sold, costed, notes = (
+        items[items["share"] > 0],
+        any(map(is_cost, plan)),
+        _price_notes(case, forecast),
+    )
     uncosted = sold["item"][sold["cost"].isna()]
-    if costed and outlook.margin is None and not forecast.items_per_order:
+    if costed and outlook.value("food") is None and not forecast.items_per_order:
         notes.append(Note("Profit is withheld until the plan gives food_cost.", warning=True))
-    elif costed and outlook.margin is None:
+    elif costed and outlook.value("food") is None:
         text = (
             f"Profit is withheld, since the cost of {listed(uncosted, 4)} is unknown. "
             "Give food_cost in the plan, or a cost on the menu."
@@ -125,6 +176,12 @@ def _plan_notes(forecast: CityForecast) -> list[Note]:
         )
     if "ramp_up_start" in plan and "ramp_up_months" not in plan:
         notes.append(Note("ramp_up_start does nothing without ramp_up_months.", warning=True))
+    if not loan_term(plan) and (
+        idle := [
+            name for name in ("loan_months", "grace_months") if name in plan and "loan" not in plan
+        ]
+    ):
+        notes.append(Note(f"The plan has {listed(idle)}, but no loan.", warning=True))
     if outlook.cash_needed and "opening_cost" not in plan:
         notes.append(
             Note("The plan has no opening_cost, so the cash needed is for losses alone.", True)

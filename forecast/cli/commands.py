@@ -9,14 +9,14 @@ import forecast
 from forecast.cli.options import (
     as_json,
     country,
+    deciding,
     from_source,
-    pairs,
     reading,
     reporting,
     seeded,
     with_columns,
 )
-from forecast.cli.running import asking, check_out, command_line, show, working
+from forecast.cli.running import asking, check_out, command_line, saved, show, working
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -46,13 +46,7 @@ def main() -> None:
 )
 @click.option("--items-per-order", type=float, metavar="X", help="Items on an average bill there.")
 @click.option("--orders-per-day", type=float, metavar="X", help="Your assumption, for one outlet.")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="SETTING=VALUE",
-    help="Any setting, over the plan's.",
-)
+@deciding
 @click.option(
     "--samples", default=10_000, metavar="N", help="Draws in the comparison.", show_default=True
 )
@@ -63,7 +57,7 @@ def main() -> None:
 def city(
     source: str,
     targets: tuple[str, ...],
-    settings: tuple[str, ...],
+    save_budget: bool,
     out: str | None,
     no_report: bool,
     json: bool,
@@ -72,16 +66,12 @@ def city(
     """Forecast a new city's revenue, profit and cash, and write the report."""
     with working():
         from forecast.report import as_json
-        from forecast.report.pages import briefs, sentences
+        from forecast.report.pages import briefs
 
         check_out(out, no_report)
-        options["settings"] = dict(
-            pairs(settings, "--set", "SETTING=VALUE, as in price_change=10%")
-        )
         run = asking(partial(forecast.forecast_city, source, targets), (), with_columns(options))
-        report = None if no_report else forecast.write_report(run, out)
-        result = as_json.city_json(run) if json else briefs.city_brief(run)
-        show(result, sentences.all_notes(run), run.currency, report=report)
+        files = saved(run, out, no_report, save_budget)
+        show(as_json.city_json(run) if json else briefs.city_brief(run), [], run.currency, **files)
 
 
 @main.command()
@@ -89,10 +79,13 @@ def city(
 @click.option("--months", default=12, metavar="N", help="Whole months ahead.", show_default=True)
 @click.option("--outlet", "outlets", multiple=True, metavar="NAME", help="Show only this outlet.")
 @country
+@deciding
 @reading
 @reporting
 @as_json
-def sales(name: str, out: str | None, no_report: bool, json: bool, **options: Any) -> None:
+def sales(
+    name: str, save_budget: bool, out: str | None, no_report: bool, json: bool, **options: Any
+) -> None:
     """Forecast the outlets that you have, by day and by month."""
     with working():
         from forecast.report import as_json
@@ -100,9 +93,9 @@ def sales(name: str, out: str | None, no_report: bool, json: bool, **options: An
 
         check_out(out, no_report)
         run = asking(partial(forecast.forecast_sales, name), [name], with_columns(options))
-        report = None if no_report else forecast.write_report(run, out)
+        files = saved(run, out, no_report, save_budget)
         result = as_json.sales_json(run) if json else briefs.sales_brief(run)
-        show(result, run.notes, run.source.city.currency, report=report)
+        show(result, [], run.source.city.currency, **files)
 
 
 @main.command()
@@ -120,10 +113,10 @@ def check(
         from forecast.report.pages import briefs
 
         read = asking(partial(forecast.read_city, *paths), paths, with_columns(options))
-        saved = {"left_out_file": forecast.write_left_out(read, left_out)} if left_out else {}
-        saved |= {"columns_file": forecast.write_columns(read)} if save else {}
+        files = {"left_out_file": forecast.write_left_out(read, left_out)} if left_out else {}
+        files |= {"columns_file": forecast.write_columns(read)} if save else {}
         result = as_json.check_json(read) if json else briefs.check_brief(read)
-        show(result, read.notes, read.currency, **saved)
+        show(result, read.notes, read.currency, **files)
 
 
 @main.command()
@@ -137,7 +130,7 @@ def init(name: str, source: str, **options: Any) -> None:
 
         options = with_columns(options)
         path, origin = asking(partial(forecast.init_city, name, source), [source], options)
-        source = f"example:{source.rpartition(':')[2]}" if origin.city.example else source
+        source = f"example:{source.rpartition(':')[2]}" if origin.city.files.example else source
         words = [
             "--from",
             source,
@@ -151,7 +144,7 @@ def init(name: str, source: str, **options: Any) -> None:
         words += [
             word for pair in options["columns"].items() for word in ("--column", "=".join(pair))
         ]
-        example = " (simulated example data)" * origin.city.example
+        example = " (simulated example data)" * origin.city.files.example
         wrote = (
             f"Wrote {path}, filled in from {origin.name}{example}. Edit its yellow cells, save "
             f"it, and run:"

@@ -45,6 +45,16 @@ reporting = _options(
     ),
     click.option("--no-report", is_flag=True, help="Write no report."),
 )
+deciding = _options(
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="SETTING=VALUE",
+        help="Try a setting, as in price_change=8%.",
+    ),
+    click.option("--save-budget", is_flag=True, help="Freeze this forecast as the budget."),
+)
 as_json = click.option("--json", "json", is_flag=True, help="Print one JSON object.")
 seeded = click.option(
     "--seed",
@@ -77,6 +87,10 @@ def with_columns(options: dict[str, Any]) -> dict[str, Any]:
     from forecast.read.overrides import Overrides
 
     options = dict(options)
+    if "settings" in options:
+        options["settings"] = dict(
+            pairs(options["settings"], "--set", "SETTING=VALUE, as in price_change=10%")
+        )
     columns = pairs(options.pop("column"), "--column", 'ROLE=HEADER, as in "item=Dish"')
     columns += [(name, choice) for name in ("dates", "decimal") if (choice := options.pop(name))]
     return options | {"columns": dict(Overrides.of(columns).pairs())}

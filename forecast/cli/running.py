@@ -88,6 +88,12 @@ def check_out(out: str | None, no_report: bool) -> None:
         check_destination(out)
 
 
+def saved(run: Any, out: str | None, no_report: bool, save_budget: bool) -> dict[str, object]:
+    """The budget is written first, since it may be refused."""
+    budget = {"budget_file": ", ".join(map(str, forecast.write_budget(run)))} if save_budget else {}
+    return {**budget, "report": None if no_report else forecast.write_report(run, out)}
+
+
 def show(
     result: Any, notes: Iterable["forecast.Note"], currency: str = "", **files: object
 ) -> None:
@@ -95,15 +101,17 @@ def show(
     from forecast.report.pages.blocks import Text
 
     if isinstance(result, dict):
-        click.echo(as_json.dumps(result | files))
+        sys.stdout.writelines(as_json.pieces(result | files))
+        click.echo()
         return
     if remarks := [f"Note: {note.text}" for note in notes if not note.warning]:
         click.echo(terminal.render(map(Text, [*remarks, ""]), wrap=sys.stderr.isatty()), err=True)
     written = [
         f"{name.replace('_', ' ').capitalize()}: {path}" for name, path in files.items() if path
     ]
+    blocks = list(result)
+    if written and blocks and blocks[-1] != Text(""):
+        blocks.append(Text(""))
     click.echo(
-        terminal.render(
-            [*result, *map(Text, [""] * bool(written) + written)], currency, sys.stdout.isatty()
-        )
+        terminal.render([*blocks, *map(Text, written)], currency, sys.stdout.isatty()).rstrip()
     )

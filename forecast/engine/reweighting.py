@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from forecast.arrays import Array, ratio
-from forecast.engine import order_value
 from forecast.engine.baskets import Baskets
 from forecast.engine.calibration import MET, Fit, Patterns, calibrate, indicators, misfit, rake
 
@@ -71,7 +70,7 @@ def weigh_groups(baskets: Baskets, splits: Sequence[Groups]) -> Fit:
 def without_baskets(paid: Array, shares: Array, prices: Prices, size: float) -> Reweighted:
     """Menu arithmetic, which is all that item totals allow."""
     paid = prices.of(paid)
-    money = float(order_value.money_per_unit(shares, paid))
+    money = float(shares @ paid)
     return Reweighted(size * money, size, paid, 1.0, None)
 
 
@@ -109,7 +108,7 @@ def reweight(
     weighted, wanted = reached @ paid[:seen], size * mix[:seen] @ paid[:seen]
     effect = float(1 + fit.weights @ surplus / weighted) if weighted else 1.0
     paid[:seen] *= effect
-    estimate = float(size * order_value.money_per_unit(mix, paid))
+    estimate = float(size * mix @ paid)
 
     scale = wanted / weighted if weighted else 0.0
     slopes, influence = fit.regress(surplus * scale)

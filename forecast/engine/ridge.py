@@ -14,6 +14,7 @@ from forecast.arrays import Array, ratio
 PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
 TO_CORRECT = 5  # outlets needed for a correction
 TO_MEASURE = 2  # errors needed for a measured range
+THUMB_WORTH = 2  # outlets' errors that a rule of thumb counts for; it is of chains far apart
 TO_TRUST = 19  # errors from which the 90% conformal rank is no longer the worst one
 
 
@@ -88,5 +89,5 @@ def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
         from scipy.special import stdtrit  # only small chains need wait for it
 
         measured = stdtrit(n, 0.95) * np.sqrt(np.mean(errors**2))
-    trust = min(n / TO_TRUST, 1)
+    trust = 1 if n >= TO_TRUST else n / (n + THUMB_WORTH)
     return float(max(measured, np.sqrt(trust * measured**2 + (1 - trust) * rule_of_thumb**2)))

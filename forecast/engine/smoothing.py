@@ -5,13 +5,11 @@ import numpy as np
 from forecast.arrays import Array
 
 
-def moving_sum(values: Array, reach: int, circular: bool = False) -> Array:
+def moving_sum(values: Array, reach: int) -> Array:
     """Of each row and `reach` rows on either side."""
     rows, width = len(values), 2 * reach + 1
     running = np.zeros((rows + width, *values.shape[1:]), np.result_type(values, np.float32))
     running[reach + 1 : reach + 1 + rows] = values
-    if circular and reach:
-        running[1 : reach + 1], running[reach + 1 + rows :] = values[-reach:], values[:reach]
     np.cumsum(running, axis=0, out=running)
     return running[width:] - running[:rows]
 
@@ -19,11 +17,6 @@ def moving_sum(values: Array, reach: int, circular: bool = False) -> Array:
 def moving_mean(values: Array, weights: Array, reach: int) -> Array:
     """0 where a window has no weight."""
     return moving_sum(values * weights, reach) / np.maximum(moving_sum(weights, reach), 1e-3)
-
-
-def mean(values: Array, weights: Array, prior: float | Array = 1e-9) -> Array:
-    """Of each column, shrunk by a 0 that has the weight `prior`."""
-    return np.einsum("i...,i...->...", values, weights) / (weights.sum(axis=0) + prior)
 
 
 def group_sums(values: Array, groups: Array, count: int) -> Array:

@@ -9,6 +9,7 @@ from forecast.arrays import Array
 from forecast.engine.baskets import Baskets
 
 Z90 = NormalDist().inv_cdf(0.95)  # a 90% half-width, in standard deviations
+MEDIAN_TO_DEVIATION = 1 / NormalDist().inv_cdf(0.75)  # from the median absolute deviation
 ENOUGH_DAYS = 20
 SOME_DAYS = 5
 MOST_VARIED = (0.5, 1.5, 0.6)  # in price, size and mix: a little over a supermarket's

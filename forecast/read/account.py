@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.model import DAY, LEFT_OUT, Account, InputError, Note, Reading, as_date
 from forecast.names import same_currency
 from forecast.read.cells.currencies import currency_of
 from forecast.read.cells.numbers import any_numbers, currencies
@@ -18,6 +17,9 @@ from forecast.read.records.totals import AGREE, Totals
 from forecast.read.roles import DEDUCTIONS, DISCOUNTS, FIGURES, MEASURES, MONEY
 from forecast.read.tables.clutter import REMARK
 from forecast.read.tables.layout import Layout
+from forecast.records.account import LEFT_OUT, Account, Reading
+from forecast.records.basics import InputError, Note
+from forecast.records.days import DAY, as_date
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 ROLES_SHOWN = {
@@ -36,6 +38,7 @@ ROLES_SHOWN = {
     "plan": {"setting", "value", "low", "high", "city"},
     "aliases": {"alias", "item"},
     "totals": {"timestamp", "outlet", "until", "count", *MONEY, *DEDUCTIONS},
+    "budget": {"timestamp", "outlet", "count", *MONEY},
     "sites": {"outlet", "opened"},
     "events": {"timestamp", "until", "name", "outlet"},
     "scenarios": {"setting"},

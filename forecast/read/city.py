@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from forecast.model import City, Note
 from forecast.names import key
 from forecast.read.account import account, one_currency, unexplained
 from forecast.read.files.formats import frame_sheet, sheets_of
@@ -16,12 +15,16 @@ from forecast.read.orders.log import join_sales
 from forecast.read.overrides import Overrides
 from forecast.read.reader import Reader
 from forecast.read.reconcile import each_sale_once
+from forecast.read.records.budget import budget_sheets, read_budget
 from forecast.read.records.totals import join_totals
 from forecast.read.tables.clutter import without_clutter
 from forecast.read.tables.kinds import settings_kind
 from forecast.read.tables.layout import Layout, lay_out, words
 from forecast.read.tables.load import load
 from forecast.read.tables.shapes import measures_across
+from forecast.records.basics import Note
+from forecast.records.city import City, Files
+from forecast.settings import Plan
 
 
 def speaks_of(file: Path, city: str) -> bool:
@@ -46,7 +49,7 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         return [
             s
             for f in files
-            for s in sheets_of(f, at.address(f), notes, encoding * (f not in saved))
+            for s in sheets_of(f, at.address(f), notes, "" if f in saved else encoding)
         ]
 
     sheets = opened(at.files, notes) + [
@@ -54,6 +57,8 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     ]
     sheets, shared = list(map(measures_across, sheets)), opened(at.shared, None)
     settled = overrides.over(_saved([*shared, *sheets]))
+    budgets, sheets = budget_sheets(sheets, at.name)
+    budget, budget_reads = read_budget(budgets, settled)
     layouts = _visible([lay_out(sheet, settled, at.name) for sheet in (*sheets, *shared)], notes)
     reader = Reader(at.name, settled, dict(aliases), shared, notes)
     reader.read(layouts)
@@ -63,13 +68,13 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     takings, periods = join_totals(totals)
     if len({sales.seconds is None for sales in sold}) > 1:
         notes.append(Note("Some of the logs have no dates, so no dates were used.", warning=True))
-    takings = takings and as_grid(takings)
     notes += [
         *compared,
         *periods,
         *unexplained(reads),
         *(note for read in reads for note in read.table.notes),
     ]
+    plan = reader.common.plan | reader.own.plan
     log, sites = join_sales(sold) if sold else None, reader.sites
     if settled.days:  # an outlet may have no sales between them
         named = (
@@ -81,7 +86,7 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         ]
     return City(
         name=at.name,
-        account=account(reads),
+        account=account([*reads, *budget_reads]),
         log=log,
         takings=takings,
         sites=tuple(sites),
@@ -90,20 +95,28 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         replaces=reader.replaces,
         menu=reader.menu(),
         mixes=tuple(reader.mixes),
-        plan=reader.common.plan | reader.own.plan,
+        plan=plan,
         aliases=reader.aliases,
-        currency=one_currency(reads),
+        currency=one_currency([*reads, *budget_reads]) or _stated_currency(plan),
         notes=tuple(dict.fromkeys(notes)),
-        files=(*at.files, *at.shared),
-        headers=frozenset(header for layout in layouts for header in layout.headers),
-        overrides=tuple(settled.pairs()),
-        columns_file=at.home,
-        example=at.example,
-        identity=at.identity,
-        read_again=lambda aliases, days: read_city(
-            at, replace(overrides, days=days or overrides.days), aliases
+        budget=budget,
+        files=Files(
+            paths=(*at.files, *at.shared),
+            headers=frozenset(header for layout in layouts for header in layout.headers),
+            overrides=tuple(settled.pairs()),
+            columns_file=at.home,
+            budget_file=at.budget_file,
+            example=at.example,
+            identity=at.identity,
+            read_again=lambda aliases, days: read_city(
+                at, replace(overrides, days=days or overrides.days), aliases
+            ),
         ),
     )
+
+
+def _stated_currency(plan: Plan) -> str:
+    return plan["currency"].text if "currency" in plan else ""
 
 
 def _saved(sheets: Iterable[Sheet]) -> Overrides:
@@ -143,34 +156,3 @@ def _visible(layouts: Sequence[Layout], notes: list[Note]) -> list[Layout]:
         if own not in kept
     ]
     return kept
-
-
-def as_grid(takings):  # type: ignore[no-untyped-def]
-    """For the model of time that still takes one kind of period."""
-    import numpy as np
-
-    from forecast.model import Takings, first_of_month
-
-    usual = np.median(takings.lengths)
-    period = "day" if usual < 5 else "week" if usual < 14 else "month"
-    days = np.arange(takings.start, takings.end)
-    starts = (
-        np.unique(first_of_month(days))
-        if period == "month"
-        else days[:: 7 if period == "week" else 1]
-    )
-
-    def placed(values):  # type: ignore[no-untyped-def]
-        if values is None:
-            return None
-        daily, at = (
-            takings.by_day(values, takings.start, takings.end),
-            np.maximum(starts - days[0], 0),
-        )
-        return np.where(
-            np.logical_and.reduceat(np.isnan(daily), at),
-            np.nan,
-            np.add.reduceat(np.nan_to_num(daily), at),
-        )
-
-    return Takings(period, starts, takings.outlets, placed(takings.sales), placed(takings.orders))

@@ -1,6 +1,6 @@
 """Sizes past which a file is refused. Each is well above a large chain's year."""
 
-from forecast.model import InputError
+from forecast.records.basics import InputError
 
 ROWS = 200_000_000  # in one file
 COLUMNS = 1_000

@@ -9,15 +9,17 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from forecast.model import InputError
 from forecast.names import did_you_mean, listed
 from forecast.read.files.formats import READABLE, files_in, is_hidden
 from forecast.read.roles import GROUPS
 from forecast.read.tables.layout import KINDS, words
+from forecast.records.basics import InputError
 
 EXAMPLE = "example:"
 TABLE_WORDS = set().union(
-    *KINDS.values(), GROUPS, {"orders", "sales", "item", "items", "cities", "city", "totals"}
+    *KINDS.values(),
+    GROUPS,
+    {"orders", "sales", "item", "items", "cities", "city", "totals", "budget"},
 )
 
 Frames = Mapping[str, pd.DataFrame]
@@ -31,6 +33,7 @@ class Location:
     frames: Frames = field(default_factory=dict)
     shared: tuple[Path, ...] = ()  # tables in the data folder that may speak of several cities
     home: Path | None = None  # where a saved table of columns belongs
+    budget_file: Path | None = None  # and a saved budget
     example: bool = False
 
     @property
@@ -69,16 +72,25 @@ def locate(
 
 def at_path(path: Path) -> Location:
     if path.is_dir():
-        return Location(path.resolve().name, tuple(files_in(path)), home=path / "columns.csv")
+        name = path.resolve().name
+        beside = [
+            file
+            for file in [path.resolve().with_name(f"{name}-budget.xlsx")]
+            if name and file.is_file()
+        ]
+        files = (*files_in(path), *beside)
+        return Location(
+            name, files, home=path / "columns.csv", budget_file=path / f"{name}-budget.xlsx"
+        )
     if path.suffix.lower() not in READABLE:
         raise InputError(f"{path} is not a CSV, Excel or Parquet file. Export it as one of those.")
     home = path.with_name(f"{_stem(path)}.columns.csv")
-    saved = [
-        file for file in (path.with_name("columns.csv"), home) if file.is_file() and file != path
-    ]
+    budget = path.with_name(f"{_stem(path)}-budget.xlsx")
+    beside = [path.with_name("columns.csv"), home, budget]
+    saved = [file for file in beside if file.is_file() and file != path]
     unnamed = not set(words(_stem(path))) - TABLE_WORDS and path.parent.resolve() != Path.cwd()
     name = path.parent.resolve().name if unnamed else _stem(path)
-    return Location(name, (path, *saved), home=home)
+    return Location(name, (path, *saved), home=home, budget_file=budget)
 
 
 def _stem(path: Path) -> str:
@@ -145,7 +157,8 @@ def _in_folder(name: str, data: Path) -> Location:
     folder = next((entry for entry in own if entry.is_dir()), None)
     home = folder / "columns.csv" if folder else data / f"{name}.columns.csv"
     files = tuple(file for entry in own for file in files_in(entry))
-    return Location(folder.name if folder else name, files, shared=shared, home=home)
+    name = folder.name if folder else name
+    return Location(name, files, shared=shared, home=home, budget_file=data / f"{name}-budget.xlsx")
 
 
 def _cities(data: Path) -> list[str]:

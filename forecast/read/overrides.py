@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from zoneinfo import available_timezones
 
-from forecast.model import InputError
 from forecast.names import did_you_mean, squash
 from forecast.read.roles import DEDUCTIONS, MONEY, ROLES
+from forecast.records.basics import InputError
 
 CHOICES = {
     "dates": ("day-first", "month-first"),

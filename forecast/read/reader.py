@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from forecast.model import Event, InputError, MenuItem, Mix, Note, Setting, Site
 from forecast.names import counted, listed
 from forecast.read.account import Read
 from forecast.read.cells.table import Table, Unreadable
@@ -24,6 +23,8 @@ from forecast.read.tables.joins import joined
 from forecast.read.tables.kinds import Classified, NotSales, classify, settings_kind, why_skipped
 from forecast.read.tables.layout import Layout, words
 from forecast.read.tables.load import load
+from forecast.records.basics import InputError, Note, Setting
+from forecast.records.tables import Event, MenuItem, Mix, Site
 
 RETURNS = {"returns", "refunds", "returned", "devoluciones", "retours", "retouren"}
 KINDS_OF_FAULT = 8  # in one table, that are looked for before they are reported

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.model import Note, business_day
 from forecast.read.account import Read
 from forecast.read.orders.lines import Sales
 from forecast.read.orders.overlap import refuse_platform_twice, without_overlap
 from forecast.read.recipes.patterns import MOST_TAX
 from forecast.read.records.totals import AGREE, Totals
+from forecast.records.basics import Note
+from forecast.records.days import business_day
 
 IN_LINES = "already in the item lines"
 MOSTLY = 0.8
@@ -125,7 +126,10 @@ def _beside(
         totals = [
             Totals(bills.table.take(rows), day, day, bills.net[rows], orders[rows] * 1.0, rows)
         ]
-    text = f"{bills.table.address} has the same sales bill by bill, which are not added to the item lines."
+    text = (
+        f"{bills.table.address} has the same sales bill by bill, which are not added to the item "
+        f"lines."
+    )
     if not len(compared):
         text = f"{bills.table.address} has bills of other days or outlets, which count as totals."
     elif differ:

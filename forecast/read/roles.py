@@ -31,7 +31,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "item_code": (f"{THING}(e?s)?(id|code)|sku|stockcode|plu",),
     "name": ("name",),  # an item on a menu, but as likely a person in a log
     "variant": ("pricepointname|(item|product)?(variation|variant)(name|title)?",),
-    "modifier": ("modifiers?(name)?",),
+    "modifier": ("modifiers?(name|applied)?",),
     "quantity": (
         f"{THING}?(quantity|qty|qnty)(sold|ordered)?|(units|items)sold",
         "(?!.*(refund|return|void|stock|cancel|total|pct|hand|free|pack)).*(quantity|qty)",

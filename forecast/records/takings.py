@@ -8,9 +8,9 @@ import numpy as np
 
 from forecast.arrays import Array, compact, ratio
 from forecast.names import key
+from forecast.records.days import YEAR
 
 LONG_GAP = 14  # days without a row, from which they are unknown, and not days without a sale
-YEAR = 365
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,22 +134,26 @@ def aligned(one: Takings, other: Takings) -> tuple[Takings, Takings]:
     if (one.outlets == ("",)) != (other.outlets == ("",)):
         named = other.outlets if one.outlets == ("",) else one.outlets
         name = named if len(named) == 1 else ("",)
-        return _as_one(one, name), _as_one(other, name)
+        return as_one(one, name), as_one(other, name)
     outlets = tuple({key(name): name for name in (*other.outlets, *one.outlets)}.values())
     return one.among(outlets), other.among(outlets)
 
 
-def _as_one(takings: Takings, name: tuple[str, ...]) -> Takings:
+def as_one(takings: Takings, name: tuple[str, ...]) -> Takings:
     if len(takings.outlets) == 1:
         return replace(takings, outlets=name)
-    start, end = takings.start, takings.end
-    kept = ~np.isnan(takings.by_day(takings.lengths, start, end)).all(axis=1)
+    spans, period = np.unique(takings.first << 20 | takings.last, return_inverse=True)
+    first, last = spans >> 20, spans & (1 << 20) - 1
+    row, shares = np.arange(len(takings)), np.ones(len(takings))
+    if (first[1:] <= last[:-1]).any():  # the outlets go by different periods, so all go by days
+        row, day = days_of(takings.first, takings.lengths)
+        first, period = np.unique(day, return_inverse=True)
+        last, shares = first, 1 / takings.lengths[row]
     sales, orders = (
-        None if v is None else np.nansum(takings.by_day(v, start, end), axis=1)[kept]
-        for v in (takings.sales, takings.orders)
+        None if values is None else np.bincount(period, np.nan_to_num(values)[row] * shares)
+        for values in (takings.sales, takings.orders)
     )
-    days = np.arange(start, end)[kept]
-    return Takings(name, np.zeros(len(days), int), days, days, sales, orders, takings.question)
+    return Takings(name, np.zeros(len(first), int), first, last, sales, orders, takings.question)
 
 
 def _within(daily: Array, start: int, periods: Takings) -> Array:

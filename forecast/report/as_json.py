@@ -1,19 +1,23 @@
 """Results as the objects that --json prints."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from forecast.model import City
-from forecast.per_order.ladder import METHODS
-from forecast.report.pages.city.case import volume
+from forecast.evaluate.orders import METHODS
+from forecast.finance.budget import Standing
+from forecast.records.basics import ENDS
+from forecast.records.city import City
+from forecast.records.recorded import recorded
+from forecast.report.pages.city.case import on_track, volume
 from forecast.report.pages.sentences import all_notes, trust
 from forecast.report.pages.track_record import verdict
 from forecast.results import Backtest, CityForecast, Forecast, SalesForecast
-from forecast.source.takings import recorded
 from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
 Json = dict[str, Any]
@@ -24,21 +28,29 @@ FIGURES = (
     "break_even_orders",
     "cash_needed",
     "payback_months",
+    "group_monthly_profit",
+    "irr",
 )
-ENDS = ("estimate", "low", "high")
 
 
-def dumps(result: Json) -> str:
-    def finite(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: finite(inner) for name, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return [finite(inner) for inner in value]
-        if isinstance(value, float):  # fifteen digits would show the arithmetic's own noise
-            return float(f"{value:.13g}") if isfinite(value) else None
-        return value
-
-    return json.dumps(finite(result), indent=2, default=str)
+def pieces(value: Any, indent: str = "\n") -> Iterator[str]:
+    """Its text, a piece at a time, since a chain's days may run to a hundred megabytes."""
+    inner = indent + "  "
+    if isinstance(value, pd.DataFrame):
+        yield value.to_json(orient="records", double_precision=6)
+    elif isinstance(value, dict | list | tuple) and value:
+        is_object = isinstance(value, dict)
+        for number, (name, own) in enumerate(
+            value.items() if isinstance(value, dict) else enumerate(value)
+        ):
+            yield ("," if number else "{" if is_object else "[") + inner
+            yield f"{json.dumps(str(name))}: " if is_object else ""
+            yield from pieces(own, inner)
+        yield indent + ("}" if is_object else "]")
+    elif isinstance(value, float):  # fifteen digits would show the arithmetic's own noise
+        yield repr(float(f"{value:.13g}")) if isfinite(value) else "null"
+    else:
+        yield json.dumps(value, default=str)
 
 
 def check_json(city: City) -> Json:
@@ -72,7 +84,7 @@ def city_json(run: Forecast) -> Json:
     parts = [
         line
         for city in run.forecasts
-        for line in (*trust(run, city), city.outlook.widest, volume(run, city))
+        for line in (*trust(run, city), city.outlook.widest, volume(run, city), on_track(run, city))
         if line
     ]
     return {
@@ -102,12 +114,17 @@ def _case(city: CityForecast) -> Json:
     """What a scenario has too."""
     outlook, order, volume = city.outlook, city.revenue_per_order, city.outlook.orders_per_day
 
-    def of_year(year: Json, name: str) -> Json | None:
-        return (
-            dict(zip(ENDS, (year[name + end] for end in ("", "_low", "_high")), strict=True))
-            if name in year
+    def of_year(year: Json) -> Json:
+        ranges = {
+            name: dict(zip(ENDS, (year[name + end] for end in ("", "_low", "_high")), strict=True))
+            if isfinite(year.get(name, nan))
             else None
-        )
+            for name in ("revenue", "profit", "cash", "net_profit", "cover")
+        }
+        plain = {
+            name: value for name, value in year.items() if not name.endswith(("_low", "_high"))
+        }
+        return {"interest": None, "tax": None} | plain | ranges
 
     return {
         "revenue_per_order": order and asdict(order) | {"standard_error": city.standard_error},
@@ -117,12 +134,23 @@ def _case(city: CityForecast) -> Json:
         "chance_of_payback": outlook.chance_of_payback,
         "deepest_month": outlook.deepest_month,
         "slow_start_cash": outlook.slow_start_cash,
-        "years": (years := _records(outlook.years))
-        and [
-            {"year": y["year"], "months": y["months"]}
-            | {n: of_year(y, n) for n in ("revenue", "profit", "cash")}
-            for y in years
-        ],
+        "sales_cushion": outlook.sales_cushion,
+        "lower_sales": outlook.stressed and asdict(outlook.stressed),
+        "years": (years := _records(outlook.years)) and list(map(of_year, years)),
+    } | ({"against_plan": asdict(outlook.against_plan)} if outlook.against_plan else {})
+
+
+def _budget(standing: Standing | None) -> Json | None:
+    if not standing:
+        return None
+    months = standing.months.assign(month=[f"{month:%Y-%m}" for month in standing.months["month"]])
+    return {
+        "total": standing.total,
+        "to_date": {"budget": standing.budget_to_date, "actual": standing.actual_to_date},
+        "outcome": asdict(standing.outcome),
+        "chance_of_meeting": standing.chance_of_meeting,
+        "months": months.drop(columns="orders_to_date"),
+        "outlets": standing.outlets.reset_index(),
     }
 
 
@@ -141,6 +169,7 @@ def _forecast(city: CityForecast) -> Json:
         "allowance": {"half_width": city.allowance, "from": city.allowance_from},
         "months": _records(outlook.months),
         "tracking": _records(outlook.tracking),
+        "budget": _budget(outlook.budget),
         "scenarios": [{"name": case.scenario} | _case(case) for case in city.scenarios],
         "bridge": city.bridge if counted else None,
         "analogues": _records(city.analogues),
@@ -155,9 +184,12 @@ def sales_json(run: SalesForecast) -> Json:
         if table is None:
             return [None] * parts
         table = table.drop(columns="outlet", errors="ignore")
-        table[when] = table[when].to_numpy().astype(f"datetime64[{when[0].upper()}]").astype(str)
-        rows, length = _records(table), len(table) // max(parts, 1)
-        return [rows[n * length : (n + 1) * length] for n in range(parts)]
+        length = len(table) // max(parts, 1)
+        dates = table[when].to_numpy()[:length].astype(f"datetime64[{when[0].upper()}]").astype(str)
+        table[when] = pd.Categorical.from_codes(
+            np.arange(len(table)) % max(length, 1), pd.Index(dates)
+        )
+        return [table.iloc[n * length : (n + 1) * length] for n in range(parts)]
 
     count = len(run.outlets)
     outlets = zip(
@@ -185,7 +217,10 @@ def sales_json(run: SalesForecast) -> Json:
             "total": asdict(run.total),
             "next_twelve_months": asdict(run.next_year),
             "last_twelve_months": run.last_year,
+            "without_decisions": run.without_decisions and asdict(run.without_decisions),
         },
+        "growth": run.growth,
+        "budget": _budget(run.budget),
         "track_record": _records(run.track_record, by_index=True) if run.replays else None,
         "season": _records(run.season),
         "events": _records(run.events),

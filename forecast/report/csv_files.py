@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from forecast.model import City, InputError
 from forecast.names import printable
+from forecast.records.basics import InputError
+from forecast.records.city import City
 from forecast.report.saving import is_stamped, save, stamp
 
 
@@ -23,12 +24,14 @@ def write_left_out(city: City, path: str | Path) -> Path:
 
 def write_columns(city: City) -> Path:
     """Save what was said about the city's columns beside its files, where later runs find it."""
-    if not city.columns_file or not city.overrides:
+    if not city.files.columns_file or not city.files.overrides:
         raise InputError(
             "There is nothing to save. Give --column, --dates or --decimal, for a file of your own."
         )
     return _write(
-        city.columns_file, ["role", "header"], (map(_inert, pair) for pair in city.overrides)
+        city.files.columns_file,
+        ["role", "header"],
+        (map(_inert, pair) for pair in city.files.overrides),
     )
 
 

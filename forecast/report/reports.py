@@ -1,17 +1,22 @@
 """Which pages make up each report, and which kind of file they become."""
 
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from forecast.model import REPORT_MARK, InputError
+from forecast.records.basics import REPORT_MARK, InputError
+from forecast.records.city import City
 from forecast.report import saving
-from forecast.report.pages import track_record
-from forecast.report.pages.blocks import Page
-from forecast.report.pages.city import per_order, plan
-from forecast.report.pages.city.summary import ranked, summary
+from forecast.report.pages import budget, track_record
+from forecast.report.pages.blocks import Blocks, Page, Text
+from forecast.report.pages.city import accounts, decisions, front, per_order
 from forecast.report.pages.city.volume import volume
 from forecast.report.pages.city.what_if import what_if
 from forecast.report.pages.data import data
 from forecast.report.pages.sales import sales_pages
+from forecast.report.pages.spelling import made_today
 from forecast.report.pages.variance import variance_pages
 from forecast.report.xlsx.workbook import Book
 from forecast.results import Backtest, Forecast, SalesForecast
@@ -45,6 +50,9 @@ def write_report(
         raise InputError(
             f"A report is of a forecast or a backtest, not of {type(result).__name__}."
         )
+    if not isinstance(result, VarianceExperiment):
+        targets = [city.target for city in result.forecasts] if isinstance(result, Forecast) else []
+        pages = _without_folders(pages, [result.source.city, *targets])
     target = check_destination(path) if path else saving.default_report(name)
     if target.suffix.lower() == ".html":
         from forecast.report.html.page import render  # slow to import
@@ -67,18 +75,66 @@ def check_destination(path: str | Path) -> Path:
 
 
 def _city_report(run: Forecast) -> list[Page]:
-    """From the decision to the method. Of several cases, only the first in rank is set out."""
-    city, record = ranked(run)[1][0], run.track_record
-    return [
-        summary(run, city),
-        *plan.plan(run, city),
-        what_if(run, city),
-        *plan.sensitivity(city),
-        *volume(run, city),
-        *per_order.bridge(run, city),
-        *per_order.items(run, city),
-        *per_order.order_values(run, city),
-        *([track_record.track_record(city, record)] if record else []),
-        *per_order.comparison(run, city),
+    """Each target's front comes first. The first target has the whole appendix."""
+    pages, first, record = [], run.forecasts[0], run.track_record
+    if len(run.forecasts) > 1:
+        text = (
+            f"Each has its own pages. The appendix explains {first.title}; to have another "
+            f"explained, forecast it alone."
+        )
+        blocks: Blocks = [
+            Text(f"Which of these, going by {run.source.name}?", "title"),
+            made_today(False),
+            decisions.targets(run),
+            Text(text),
+        ]
+        pages.append(Page("Targets", blocks, front=True))
+    for city in run.forecasts:
+        own = [
+            front.summary(run, city),
+            *accounts.accounts_page(run, city),
+            *accounts.tracking_page(run, city),
+            *budget.budget_page(city.outlook.budget, run.currency),
+            *accounts.months_page(run, city),
+            *accounts.scenarios_page(run, city),
+        ]
+        pages += (
+            [replace(page, name=f"{page.name}, {city.title}") for page in own]
+            if len(run.forecasts) > 1
+            else own
+        )
+    pages += [
+        what_if(run, first),
+        *front.sensitivity(first),
+        *volume(run, first),
+        *per_order.bridge(run, first),
+        *per_order.items(run, first),
+        *per_order.order_values(run, first),
+        *([track_record.track_record(first, record)] if record else []),
+        *per_order.comparison(run, first),
         data(run),
+    ]
+    return sorted(pages, key=lambda page: not page.front)
+
+
+def _without_folders(pages: Sequence[Page], cities: Sequence[City]) -> list[Page]:
+    """A report is sent to others, who need a file's name and not where its sender keeps it."""
+    folders = {
+        f"{path.parent}{os.sep}"
+        for city in cities
+        for path in city.files.paths
+        if path.parent.parts
+    }
+    if not folders:
+        return list(pages)
+    pattern = re.compile("|".join(map(re.escape, sorted(folders, key=len, reverse=True))))
+    return [
+        replace(
+            page,
+            blocks=[
+                replace(b, text=pattern.sub("", b.text)) if isinstance(b, Text) else b
+                for b in page.blocks
+            ],
+        )
+        for page in pages
     ]

@@ -1,33 +1,53 @@
 """Files are written whole or not at all, and never over anything of the user's."""
 
+import errno
+import glob
 import hashlib
 import io
 import os
 import re
+import shutil
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from forecast.model import InputError
+from forecast.records.basics import InputError
+
+STALE = 0.5  # seconds without a write; a file that another run is saving is newer
 
 
 def save(path: Path, content: bytes, may_replace: Callable[[Path], bool], refusal: str) -> None:
     refuse_if_kept(path, may_replace, refusal)
-    partial = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
+    prefix = f".{path.name[:100]}."
+    partial = path.with_name(f"{prefix}{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        _clear_stale(path.parent, prefix)
         try:
+            partial.touch(0o600 if path.exists() else 0o666)
             partial.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror}. If it is open in Excel, close it; "
-            "otherwise choose another place."
-        ) from None
+        remedy = "If it is open in Excel, close it; otherwise choose another place."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            remedy = "Free some space, or choose another place."
+        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}") from None
+
+
+def _clear_stale(folder: Path, prefix: str) -> None:
+    """A run that was killed leaves its temporary file behind."""
+    for file in folder.glob(f"{glob.escape(prefix)}*.tmp"):
+        with suppress(OSError):
+            if file.name[len(prefix) : -4].isdigit() and time.time() - file.stat().st_mtime > STALE:
+                file.unlink()
 
 
 def refuse_if_kept(path: Path, may_replace: Callable[[Path], bool], refusal: str) -> None:
@@ -98,5 +118,5 @@ def default_report(words: Sequence[str]) -> Path:
     name = re.sub(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f-]+', "-", "-".join(words).lower()).strip(".-")[
         :70
     ]
-    paths = (Path("reports", f"{name}{f'-{n}' * (n > 1)}.xlsx") for n in count(1))
+    paths = (Path("reports", f"{name}-{n}.xlsx" if n > 1 else f"{name}.xlsx") for n in count(1))
     return next(path for path in paths if not path.is_file() or is_untouched(path))

@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from forecast.names import printable
 from forecast.report.pages.blocks import Block, Grid, Text
@@ -16,7 +17,7 @@ def render(blocks: Iterable[Block], currency: str = "", wrap: bool = False) -> s
         if isinstance(block, Grid):
             lines.append(_table(block, currency))
         elif isinstance(block, Text):
-            line = printable("Warning: " * (block.style == "warning") + block.text)
+            line = printable(f"Warning: {block.text}" if block.style == "warning" else block.text)
             filled = textwrap.fill(
                 line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
             )
@@ -26,7 +27,15 @@ def render(blocks: Iterable[Block], currency: str = "", wrap: bool = False) -> s
 
 def _table(grid: Grid, currency: str) -> str:
     kinds = [kind for _, kind in grid.columns]
-    rows: list[Sequence[str]] = [[header for header, _ in grid.columns]]
+    # A header of many words takes two lines, so that the table fits.
+    headers = [
+        textwrap.wrap(header, max(len(header) // 2 + 4, 12))
+        if kind != "text" and len(kinds) > 5
+        else [header]
+        for header, kind in grid.columns
+    ]
+    rows: list[Sequence[str]] = [*zip_longest(*(lines[::-1] for lines in headers), fillvalue="")]
+    rows.reverse()
     rows += [
         [spell(v, kind, currency) for v, kind in zip(row, kinds, strict=True)] for row in grid.rows
     ]

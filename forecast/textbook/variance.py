@@ -9,7 +9,7 @@ import pandas as pd
 from forecast import progress
 from forecast.arrays import Array
 from forecast.engine.sampling import Normal, Uniform, importance_sampling, monte_carlo
-from forecast.model import InputError, Note, Tabulated
+from forecast.records.basics import InputError, Note, Tabulated
 
 TARGET = Uniform(0, 10)
 TRUE_VALUE = float(1 - np.exp(-10))

@@ -39,7 +39,7 @@ def test_the_example_runs_from_any_folder():
         "₹132.50",
         "45.3% more",
         "example data",
-        "direct simulation gives",
+        "Direct simulation",
         "mysore-to-bangalore.xlsx",
     ):
         assert part in said

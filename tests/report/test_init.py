@@ -25,7 +25,9 @@ def test_the_next_command_works_for_examples_and_options():
     command = next_command("init pune --from kochi --from-outlet fort --data 'my data'")
     assert "example:kochi" in command
     result = as_json(command)
-    assert result["forecasts"][0]["effective_orders"] == approx(result["source"]["orders"])
+    assert result["forecasts"][0]["effective_orders"] == approx(
+        result["source"]["orders"] - 1
+    )  # one was at a festival
 
 
 def test_it_never_overwrites():

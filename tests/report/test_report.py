@@ -29,8 +29,8 @@ def test_the_sheets_of_the_lifelike_example():
     book.remove(book["Chart data"])
     charts = {sheet.title: len(sheet._charts) for sheet in book}
     assert charts == {
-        "Summary": 1, "Months": 0, "Volume": 2,
-        "Bridge": 1, "Plan": 1, "Sensitivity": 1, "What-if": 0, "Comparison": 1,
+        "Summary": 1, "Months": 1, "Volume": 2,
+        "Bridge": 1, "Accounts": 0, "Sensitivity": 1, "What-if": 0, "Comparison": 1,
         "Items": 1, "Order values": 1, "Track record": 1, "Data": 0,
     }  # fmt: skip
     for sheet in book:
@@ -42,7 +42,7 @@ def test_the_sheets_of_the_lifelike_example():
     assert "₹" in answer.number_format
     assert book["Summary"].page_setup.fitToHeight == 1
     year = row_of(book["Summary"], "First-year revenue")[1]
-    assert year.value == approx(city["first_year_revenue"]["estimate"], rel=5e-3)
+    assert year.value == approx(city["first_year_revenue"]["estimate"], rel=0.03)  # as rounded
     assert year.number_format.startswith(r'"₹"#\,##\,##\,##0')
     widest = row_of(book["Sensitivity"], "Orders per day")
     swing = [
@@ -62,11 +62,10 @@ def test_several_targets_are_ranked():
     book = openpyxl.load_workbook(
         as_json("city --from example:mysore --to pune --to goa")["report"]
     )
-    ranked = [(row[0].value, row[1].value) for row in book["Summary"]["A4:B5"]]
+    ranked = [(row[0].value, row[1].value) for row in book["Targets"]["A4:B5"]]
     assert ranked == [("Goa", approx(192.5)), ("Pune", approx(132.5))]
-    assert [cell.value for cell in row_of(book["Items"], "Nachos")[1:4]] == approx(
-        [0.15, 0.45, 0.45]
-    )
+    assert row_of(book["Summary, Goa"], "Revenue per order")[1].value == approx(192.5)
+    assert row_of(book["Summary, Pune"], "Revenue per order")[1].value == approx(132.5)
 
 
 def test_users_text_stays_text(resave):

@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
-from forecast.model import DAY, InputError, as_date, first_of_month, other_way_round
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import period_named, plain, roles_of
 from forecast.read.words import LOCALES
+from forecast.records.basics import InputError
+from forecast.records.days import DAY, as_date, first_of_month, other_way_round
 
 MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september")
 MONTHS += ("october", "november", "december")  # type: ignore[assignment]

@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
-from forecast.model import InputError
 from forecast.read import words
 from forecast.read.cells.currencies import currency_of, named_in
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import DISCOUNTS, MONEY
+from forecast.records.basics import InputError
 
 GAP = " '’\xa0\u202f\u2009"
 PARTS = (

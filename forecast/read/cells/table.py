@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
-from forecast.model import InputError, Note, Origin
 from forecast.names import key
 from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
 from forecast.read.roles import PRIVATE
+from forecast.records.basics import InputError, Note
+from forecast.records.log import Origin
 
 
 def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:

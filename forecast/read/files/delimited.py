@@ -16,10 +16,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from forecast import progress
-from forecast.model import InputError
 from forecast.read import limits
 from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, encode, found
 from forecast.read.roles import find_header
+from forecast.records.basics import InputError
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 

@@ -19,12 +19,12 @@ import pandas as pd
 import pyarrow as pa
 
 from forecast import progress
-from forecast.model import REPORT_MARK, InputError, Note
 from forecast.names import listed
 from forecast.read import limits
 from forecast.read.files.delimited import Opener, delimited_sheet, encoding_of
 from forecast.read.files.sheet import ERROR, HEAD, SPACE, Chunks, Sheet, encode
 from forecast.read.files.xlsx import Prepared, prepared
+from forecast.records.basics import REPORT_MARK, InputError, Note
 
 TEXT = {".csv", ".tsv", ".tab", ".txt"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".html", ".htm"}

@@ -12,9 +12,9 @@ from html import unescape
 
 import numpy as np
 
-from forecast.model import REPORT_MARK
 from forecast.read import limits
 from forecast.read.files.sheet import ERROR, UNCALCULATED
+from forecast.records.basics import REPORT_MARK
 
 CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*?)(?:/>|>(.*?)</c>)', re.DOTALL)
 BUILT_IN_PERCENT = (b"9", b"10")

@@ -9,7 +9,6 @@ import numpy as np
 
 from forecast import progress
 from forecast.arrays import Array
-from forecast.model import CENT, InputError, MenuItem, Note, business_day
 from forecast.names import listed
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import numbers
@@ -26,6 +25,9 @@ from forecast.read.tables.items import item_names, joined
 from forecast.read.tables.kinds import NotSales, is_summed
 from forecast.read.tills import GENERAL, Till
 from forecast.read.words import PLATFORMS
+from forecast.records.basics import CENT, InputError, Note
+from forecast.records.days import business_day
+from forecast.records.tables import MenuItem
 
 
 @dataclass(frozen=True, eq=False)

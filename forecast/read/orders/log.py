@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from forecast.arrays import Array, ratio
-from forecast.model import Labels, Log
 from forecast.names import NO_NAME, key, squash
 from forecast.read import limits
 from forecast.read.cells.table import Column
 from forecast.read.orders.lines import Sales
+from forecast.records.log import Labels, Log
 
 
 def join_sales(tables: Sequence[Sales]) -> Log:
@@ -64,6 +64,9 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         units=_end_to_end([sales.units for sales in tables]),
         gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
         net=net,
+        plain=_end_to_end([sales.table.blank("modifier") for sales in tables])
+        if any("modifier" in sales.table for sales in tables)
+        else None,
         time=_end_to_end(times) if len(times) == len(tables) else None,
         rows=_end_to_end(
             [s.table.rows[f] + n for s, f, n in zip(tables, firsts, before, strict=False)]

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.model import DAY, InputError, Note
 from forecast.names import counted
 from forecast.read.cells.table import Column
 from forecast.read.orders.lines import Sales
 from forecast.read.tills import Till
+from forecast.records.basics import InputError, Note
+from forecast.records.days import DAY
 
 REASON = "already in another file"
 

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from forecast.arrays import Array, stable_order
-from forecast.model import DAY, InputError, business_day
 from forecast.names import counted
 from forecast.read.cells.dates import Stamps
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
+from forecast.records.basics import InputError
+from forecast.records.days import DAY, business_day
 
 ORDER_FIELDS = ("outlet", "channel", "platform", "time", "till")
 PAUSE = 3 * 3600  # lines further apart than this, on different days, are different orders

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.model import CENT, Note
 from forecast.names import counted
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes.recipe import Recipe, Term
+from forecast.records.basics import CENT, Note
 
 SURE = 3  # orders that must show a pattern before it is more than chance
 COMBO = r"\b(combo|meal|set|deal|menu|bundle)\b"

@@ -7,7 +7,6 @@ from itertools import islice, product
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.model import CENT, InputError, Note
 from forecast.read.cells.table import Format, Table
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes import patterns
@@ -16,6 +15,7 @@ from forecast.read.recipes.ladders import MOST_READINGS, PARTS, STAGES, Ladder, 
 from forecast.read.recipes.loose import loose_terms
 from forecast.read.recipes.profile import Figure, Profile
 from forecast.read.recipes.recipe import Recipe, Term
+from forecast.records.basics import CENT, InputError, Note
 
 AGREE = 0.005  # two totals within this of each other need no question
 NEAR = 0.35  # a stated total within this of quantity × price is the same sale's
@@ -67,7 +67,9 @@ def net_sales(
     if unnamed := [term for term in recipe.terms if term.header not in named]:
         findings.append(
             Note(
-                f'"{unnamed[0].header}" was taken as {"the money" if unnamed[0].part == "sales" else f"a {unnamed[0].part}"}, by its figures: {how}.'
+                f'"{unnamed[0].header}" was taken as '
+                f"{'the money' if unnamed[0].part == 'sales' else f'a {unnamed[0].part}'}, by its "
+                f"figures: {how}."
             )
         )
     if recipe.assumed:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.model import CENT
+from forecast.records.basics import CENT
 
 MOST_TAX = 0.3  # no country's sales tax is higher
 NEARLY_ALL = 0.9

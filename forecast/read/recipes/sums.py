@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import CENT
 from forecast.read.recipes.profile import Figure
+from forecast.records.basics import CENT
 
 MOST_TERMS = 9
 MOST_FIGURES = 60

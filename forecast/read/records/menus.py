@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import Entry, InputError, MenuItem, Mix
 from forecast.names import key, listed, squash
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Table
@@ -13,6 +12,8 @@ from forecast.read.recipes.apply import Money, Rows
 from forecast.read.recipes.infer import net_sales
 from forecast.read.roles import MEASURES, plain
 from forecast.read.tables.items import item_names
+from forecast.records.basics import InputError
+from forecast.records.tables import Entry, MenuItem, Mix
 
 ROUNDING = 0.02  # shares may miss 100% by this much
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import first_of_month
 from forecast.read.roles import period_named
+from forecast.records.days import first_of_month
 
 RUN = 3  # evenly spaced dates that show a period, where the header does not
 MISSING = 1.6  # times the usual gap, from which a period is missing

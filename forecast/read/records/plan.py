@@ -6,18 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from forecast.model import InputError, Origin, Setting
 from forecast.names import did_you_mean, key, nearest, squash
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.records.sites import days_in
-from forecast.settings import SETTINGS, checked, rule
+from forecast.records.basics import InputError, Setting
+from forecast.records.log import Origin
+from forecast.settings import SETTINGS, checked, is_cost, rule
 
 SPELLINGS = {
     **{squash(name): name for name in SETTINGS},
     "fixedcost": "fixed_costs",
     "openingcosts": "opening_cost",
     "foodcosts": "food_cost",
+    "loanamount": "loan",
+    "loanterm": "loan_months",
+    "interest": "interest_rate",
+    "cannibalization": "cannibalisation",
+    "securitydeposit": "deposit",
     "rampup": "ramp_up_months",
     "priceelasticity": "elasticity",
 }
@@ -130,8 +136,20 @@ def _refuse_slips(name: str, where: str, value: str, low: str, high: str) -> Non
         )
     for text in (value, low, high):
         unit = re.search(r"\b(day|month|year)s?\W*$", text, re.I)
-        if unit and unit[1].lower() not in name.partition("_per_")[0]:
+        if unit and unit[1].lower() not in name.partition("_per_")[0] + (
+            "year" if name == "interest_rate" else ""
+        ):
             raise InputError(f'{where}: "{text}" cannot be {name}. {rule(name).meaning}')
+        if (
+            "%" in text
+            and is_cost(name)
+            and name != "fixed_costs"
+            and not all("%" in own for own in (value, low, high) if own)
+        ):
+            raise InputError(
+                f"{where}: {name} is partly a percentage and partly money. Use one, or give two "
+                f"costs."
+            )
         if "%" in text and not rule(name).percent and not name.startswith("cost_"):
             raise InputError(f"{where}: {name} cannot be a percentage. {rule(name).meaning}")
 

@@ -5,11 +5,13 @@ import re
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import CLOSED, DAY, Event, InputError, Site
 from forecast.names import key
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import NOTHING, looks_numeric, numbers
 from forecast.read.cells.table import Table
+from forecast.records.basics import InputError
+from forecast.records.days import DAY
+from forecast.records.tables import CLOSED, Event, Site
 
 CLOSURE = re.compile(
     r"^\W*((temporar\w+|shop|store|outlet) )?(closed?|closure|shut(down)?)\b|\bclosure$", re.I

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
-from forecast.model import CENT, DAY, InputError, Note, as_date, other_way_round
 from forecast.names import key, listed
 from forecast.read import limits
 from forecast.read.cells.dates import Stamps, timestamps
@@ -23,6 +22,8 @@ from forecast.read.records.sites import days_in
 from forecast.read.roles import MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
 from forecast.read.tills import GENERAL, Till
+from forecast.records.basics import CENT, InputError, Note
+from forecast.records.days import DAY, as_date, other_way_round
 from forecast.records.strays import strays
 from forecast.records.takings import Takings, filled_in, in_common
 

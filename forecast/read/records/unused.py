@@ -1,9 +1,9 @@
 """Nothing that the user typed is dropped: a filled column is used, is remarks, or is asked about."""
 
-from forecast.model import InputError
 from forecast.names import listed
 from forecast.read.cells.table import Column, Table
 from forecast.read.roles import GROUPS, MEASURES, MONEY, REMARKS, plain
+from forecast.records.basics import InputError
 
 COLUMNS = {
     "plan": ("setting", "value", "low", "high", "city"),
@@ -24,7 +24,8 @@ def refuse_unused(table: Table, kind: str) -> None:
         if column not in used and not column.blank.all() and not _is_remarks(column, table):
             raise InputError(
                 f'{table.address}: the column "{column.header}" is filled in, but means nothing in '
-                f"this table, whose columns are {listed(SHOWN.get(kind, COLUMNS[kind]), 9)}. Rename "
+                f"this table, whose columns are {listed(SHOWN.get(kind, COLUMNS[kind]), 9)}. "
+                f"Rename "
                 'it, move what it says into those columns, or head it "notes".'
             )
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.model import CENT, Note
 from forecast.names import key
 from forecast.read import words
 from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import FIGURES, MEASURES, MONEY
+from forecast.records.basics import CENT, Note
 
 TOTAL, REMARK = "total row", "no item or no figures"
 OUTSIDE = "outside --since and --until"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.model import LEFT_OUT, InputError
 from forecast.names import key
 from forecast.read import limits
 from forecast.read.cells.numbers import any_numbers, looks_numeric
@@ -18,6 +17,8 @@ from forecast.read.tables.load import one_column_each
 from forecast.read.tables.proof import prove_item, prove_roles, with_named_money
 from forecast.read.tables.sample import Sample
 from forecast.read.tables.wide import lengthened
+from forecast.records.account import LEFT_OUT
+from forecast.records.basics import InputError
 
 SETTINGS_ROLES = {
     "plan": ("setting", "value"),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import zip_longest
 
-from forecast.model import InputError
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.files.sheet import HEAD, Sheet
@@ -28,6 +27,7 @@ from forecast.read.roles import (
     roles_of,
 )
 from forecast.read.tills import GENERAL, Till, recognise
+from forecast.records.basics import InputError
 
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
@@ -100,11 +100,21 @@ class Layout:
         return bool(role or is_unnamed_money)
 
 
-def lay_out(sheet: Sheet, overrides: Overrides, city: str = "") -> Layout:
+def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool = False) -> Layout:
     width = max(map(len, sheet.head))
     limits.refuse_over(width, limits.COLUMNS, "columns", sheet.address, "Delete those not needed.")
-    named = next(filter(None, map(named_kind, sheet.names)), "")
+    named = "" if as_sales else next(filter(None, map(named_kind, sheet.names)), "")
     header, headers = _header(sheet, [*overrides.columns.values(), city], bool(named))
+    if named in OWN_ROLES:  # its rows are words, which may look as much like headers
+        own_rows = (
+            n
+            for n, row in enumerate(sheet.head[:header])
+            if sum(map(bool, row)) > 1 and candidates(row, OWN_ROLES[named])
+        )
+        if (first := next(own_rows, None)) is not None and not candidates(
+            headers, OWN_ROLES[named]
+        ):
+            header, headers = first, tuple(sheet.head[first])
     is_sales = any({"order_id", "quantity", "amount"} & set(roles_of(text)) for text in headers)
     if named in OWN_ROLES and not is_sales:
         own = {role: [found[0][1]] for role, found in candidates(headers, OWN_ROLES[named]).items()}

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.model import Origin
 from forecast.read import limits
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
@@ -21,6 +20,7 @@ from forecast.read.roles import (
 )
 from forecast.read.tables.layout import Layout
 from forecast.read.tills import GENERAL
+from forecast.records.log import Origin
 
 NULL = "NULL"  # what a database writes for a blank
 
@@ -120,7 +120,10 @@ def one_column_each(table: Table, *roles: str) -> Table:
         for first, other in pairwise(table.every(role)):
             if not first.values.take(first.codes).equals(other.values.take(other.codes)):
                 name = role.replace("_", " ")
-                problem = f'both "{first.header}" and "{other.header}" could be the {name}, and they differ.'
+                problem = (
+                    f'both "{first.header}" and "{other.header}" could be the {name}, and they '
+                    f"differ."
+                )
                 options = [Option(f'"{c.header}"', [(role, c.header)]) for c in (first, other)]
                 raise Question(table.address, problem, options)
     several = {*SEVERAL, *MONEY, *DEDUCTIONS, "other", "spill", "outlet_sales"} - set(roles)

@@ -22,14 +22,10 @@ def lengthened(table: Table) -> Table:
         )
     if table.every("item", "item_code", "quantity"):
         return table
+    if by_month := months_down(table, 3):
+        return by_month
     sample = Sample(table)
-    columns = [c for c in table.every("other") if sample.is_numeric(c) or sample.of(c).blank.all()]
-    if len(months := [c for c in columns if looks_like_dates([c.header], months=True)]) >= 3:
-        names = table.every("outlet", "name") or [
-            c for c in table.every("other") if c not in columns
-        ]
-        table = table.having(**dict.fromkeys(MONEY), outlet=names[0] if names else None)
-        return _melt(table, months, "timestamp", "amount")
+    columns = _of_figures(table, sample)
     columns = [c for c in columns if not sample.is_private(c) and not is_personal(c.header)]
     if table.every(*DEDUCTIONS) or any(
         money_role(c.header) not in (None, "total") for c in columns
@@ -62,6 +58,20 @@ def lengthened(table: Table) -> Table:
     if not related and (adds_up or (not money and max(sizes) <= ALIKE * min(sizes))):
         return _melt(table.having(**dict.fromkeys(MONEY)), columns, "outlet", "amount")
     return table
+
+
+def _of_figures(table: Table, sample: Sample) -> list[Column]:
+    return [c for c in table.every("other") if sample.is_numeric(c) or sample.of(c).blank.all()]
+
+
+def months_down(table: Table, fewest: int) -> Table | None:
+    """A table with so many columns that are each a month, as a row for each outlet and month."""
+    columns = _of_figures(table, Sample(table))
+    if len(months := [c for c in columns if looks_like_dates([c.header], months=True)]) < fewest:
+        return None
+    names = table.every("outlet", "name") or [c for c in table.every("other") if c not in columns]
+    table = table.having(**dict.fromkeys(MONEY), outlet=names[0] if names else None)
+    return _melt(table, months, "timestamp", "amount")
 
 
 def _items(table: Table, counts: list[Column]) -> Table:

@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter
 
 from forecast.names import printable
 from forecast.report.pages.blocks import Chart
-from forecast.report.pages.spelling import spell
+from forecast.report.pages.spelling import in_axis_units, spell
 
 STYLE: Any = {
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
@@ -27,15 +27,16 @@ STYLE: Any = {
     "grid.color": "#e5e5e5",
 }
 LINES = {"line": "-", "dashes": "--", "dots": "o"}
-ROOM = 46  # characters along an axis
+ROOM = 44  # characters along an axis
 
 
 def svg(chart: Chart, currency: str) -> str:
+    chart = in_axis_units(chart, currency)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Glyph|Matplotlib currently does not support|constrained_layout"
         )
-        figure = Figure((5.6, 3.5), layout="constrained")
+        figure = Figure((4.8, 3.1), layout="constrained")
         axes, sideways = figure.subplots(), chart.kind in ("bars", "tornado", "waterfall")
         (_bars if sideways or chart.kind == "columns" else _lines)(axes, chart, currency)
         across, values = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
@@ -44,15 +45,14 @@ def svg(chart: Chart, currency: str) -> str:
             (values, chart.y_title, chart.y_kind),
         ):
             axis.set_label_text(title)
-            if kind:
-                axis.set_major_formatter(FuncFormatter(partial(_tick, kind, currency)))
-                axis.set_minor_formatter("")
+            axis.set_major_formatter(FuncFormatter(partial(_tick, kind, currency)))
+            axis.set_minor_formatter("")
         if isinstance(chart.x[0], str):
             step = (
                 1 if sideways else ceil(len(chart.x) * (min(max(map(len, chart.x)), 10) + 2) / ROOM)
             )
             labels = [
-                shorten(printable(label), 30, placeholder="…") if sideways else fill(label, 10)
+                shorten(printable(label), 26, placeholder="…") if sideways else fill(label, 10)
                 for label in chart.x[::step]
             ]
             across.set_ticks(range(0, len(chart.x), step), labels)
@@ -60,9 +60,13 @@ def svg(chart: Chart, currency: str) -> str:
             axes.invert_yaxis()
             axes.locator_params("x", nbins=3)
         values.grid(True)
-        figure.suptitle(fill(printable(chart.title), 55), size=11, weight="bold")
+        figure.suptitle(fill(printable(chart.title), 46), size=11, weight="bold")
         if len(chart.plots) > 1:
-            figure.legend(loc="outside lower center", ncols=2, frameon=False)
+            figure.legend(
+                loc="outside lower center",
+                ncols=3 if sum(len(plot.name) for plot in chart.plots) < 32 else 2,
+                frameon=False,
+            )
         figure.savefig(
             text := io.StringIO(),
             format="svg",
@@ -72,7 +76,9 @@ def svg(chart: Chart, currency: str) -> str:
 
 
 def _tick(kind: str, currency: str, value: float, _: int) -> str:
-    return spell(value, kind, currency).removesuffix(".00")
+    if kind == "money":
+        return spell(value, kind, currency).removesuffix(".00")
+    return np.format_float_positional(value + 0.0, 9, trim="-").replace("-", "−")
 
 
 def _lines(axes: Any, chart: Chart, currency: str) -> None:

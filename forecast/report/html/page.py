@@ -1,16 +1,20 @@
 """One file that needs no network and no script."""
 
+import re
 from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup, escape
 
-from forecast.model import REPORT_MARK
 from forecast.names import printable
+from forecast.records.basics import REPORT_MARK
 from forecast.report.html.charts import svg
 from forecast.report.pages.blocks import Chart, Grid, Page
 from forecast.report.pages.spelling import spell
 
-LONG_ROWS = 31  # that are shown of a page of days
+SIGNED = re.compile(
+    r"(?<![\w-])[-+][^\s\d&<]{0,4} ?\d[\d,.]*%?"
+)  # which must not wrap after its sign
 
 
 def render(pages: Sequence[Page], currency: str) -> str:
@@ -25,8 +29,14 @@ def render(pages: Sequence[Page], currency: str) -> str:
     def spelled(value: object, kind: str = "text") -> str:
         return printable(spell(value, kind, currency))
 
-    templates.filters |= {"spelled": spelled, "svg": lambda chart: svg(chart, currency)}
-    shown = [page for page in pages if not page.live]
+    def sentence(text: str) -> Markup:
+        return Markup(SIGNED.sub(r"<span>\g<0></span>", str(escape(printable(text)))))
+
+    templates.filters |= {
+        "spelled": spelled,
+        "sentence": sentence,
+        "svg": lambda chart: svg(chart, currency),
+    }
     return templates.get_template("page.html").render(
-        pages=shown, mark=REPORT_MARK, long_rows=LONG_ROWS
+        pages=[page for page in pages if not page.live], mark=REPORT_MARK
     )

@@ -1,23 +1,25 @@
 """What every output is made of: pages of text, grids and charts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
-from forecast.model import Note
+from forecast.names import counted
+from forecast.records.basics import Note
 from forecast.report.pages.formulas import Term
 
 NAVY, GREY, ORANGE, GREEN, RED = "1F4E79", "A6A6A6", "E07B00", "2E8B57", "C0392B"
 PALETTE = (GREY, NAVY, ORANGE, GREEN, RED, "7030A0")
+MOST_WARNINGS = 3  # on a front page, or in a terminal
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: str = "body"  # title, answer, heading, body or warning
+    style: str = "body"  # title, answer, heading, body, small or warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +32,15 @@ class Cell(Term):
     formula: Term | None = None
 
     @classmethod
-    def of(cls, formula: Term, kind: str = "") -> "Cell":
-        return cls(formula.value, kind, formula=formula)
+    def of(cls, term: Any, kind: str = "") -> "Cell":
+        return cls(term.value, kind, formula=term) if isinstance(term, Term) else cls(term, kind)
 
 
 @dataclass(frozen=True)
 class Grid:
     columns: Sequence[tuple[str, str]]  # header, and "text" or a kind of number
     rows: Sequence[Sequence[Any]]
+    strong: tuple[str, ...] = ()  # the labels of the rows in bold
 
 
 @dataclass(frozen=True)
@@ -90,9 +93,8 @@ Blocks = list[Block]
 class Page:
     name: str
     blocks: Sequence[Block]
-    one_page: bool = False  # when printed
+    front: bool = False  # it comes first, and prints on one page; the rest is an appendix
     live: bool = False  # it is of use only in a spreadsheet
-    long: bool = False  # and so is most of this one
 
 
 def paragraphs(*texts: str) -> Blocks:
@@ -103,8 +105,21 @@ def remarks(notes: Iterable[Note]) -> list[Text]:
     return [Text(note.text, "warning" if note.warning else "body") for note in notes]
 
 
-def warnings(notes: Iterable[Note]) -> list[Text]:
-    return remarks(note for note in notes if note.warning)
+def warnings(notes: Iterable[Note], rest: str = "") -> list[Text]:
+    """Given where the `rest` are to be found, only the first few."""
+    found = remarks(note for note in notes if note.warning)
+    if not rest or len(found) <= MOST_WARNINGS:
+        return found
+    return [
+        *found[:MOST_WARNINGS],
+        Text(f"{counted(len(found) - MOST_WARNINGS, 'more warning')}: see {rest}.", "small"),
+    ]
+
+
+def table_of(table: pd.DataFrame, shown: Mapping[str, tuple[str, str]]) -> Grid:
+    """`shown` has each column's header and kind. Those that the table lacks are left out."""
+    shown = {name: column for name, column in shown.items() if name in table}
+    return Grid(list(shown.values()), rows_of(table, *shown))
 
 
 def with_range(
@@ -112,7 +127,7 @@ def with_range(
 ) -> list[Plot]:
     return [
         Plot(name, list(middle)),
-        Plot("90% range", list(low), GREY, "dashes"),
+        Plot("Low and high", list(low), GREY, "dashes"),
         Plot("", list(high), GREY, "dashes"),
     ]
 

@@ -1,58 +1,46 @@
 """Each result in brief, as a terminal shows it."""
 
-from forecast.model import City
 from forecast.names import counted, listed
+from forecast.records.city import City
 from forecast.report.pages import sales, sentences, track_record, variance
-from forecast.report.pages.blocks import Block, Blocks, Grid, Text, paragraphs, warnings
-from forecast.report.pages.city import case
-from forecast.report.pages.city.summary import ranked, ranking
+from forecast.report.pages.blocks import Blocks, Grid, Text, paragraphs, warnings
+from forecast.report.pages.city import case, decisions, front, per_order
 from forecast.report.pages.data import reconciliation, understood
 from forecast.results import Backtest, Forecast, SalesForecast
 from forecast.textbook.variance import VarianceExperiment
 
 GAP = Text("")
 MOST_MONTHS = 4
+MOST_TARGETS = 3  # that each get a table of their own
+ELSEWHERE = "Data in the report, or --json"
 
 
 def city_brief(run: Forecast) -> Blocks:
-    city, blocks = ranked(run)[1][0], [Text(sentences.was_read(run.source)), GAP]
-    table: Blocks = []
-    if len(run.cases) > 1:
-        text, grid = ranking(run)
-        table = [Text(text), grid, GAP]
-    money = paragraphs(
-        case.lead(run, city),
-        case.on_track(run, city),
-        case.settled(run, city),
-        case.cash(run, city),
-        f"{case.payback(city)} {case.break_even(city)}".strip(),
-    )
-    order = paragraphs(
-        sentences.answer(run, city),
-        sentences.reasons(run, city),
-        *sentences.beside(run, city)[-1:] * bool(city.pilot_revenue_per_order),
-        *sentences.trust(run, city)[-1:],
-        case.volume(run, city),
-        sentences.checked(run, city),
-    )
-    return [
-        *blocks,
-        *table,
-        *money,
-        *[GAP] * bool(money),
-        *order,
-        *warnings(sentences.all_notes(run)),
-    ]
+    blocks: Blocks = [decisions.targets(run), GAP] if len(run.forecasts) > 1 else []
+    for city in run.forecasts if len(run.forecasts) <= MOST_TARGETS else ():
+        if going := front.how_it_is_going(run, city):
+            blocks += [*going, GAP]
+        blocks += [Text(case.lead(run, city)), GAP, case.figures(city), GAP]
+        if city.scenarios:
+            blocks += [*decisions.side_by_side(run, city), GAP]
+        if case.leads_with_orders(city) and city.comparison:
+            blocks += [per_order.brief_comparison(run, city), GAP]
+    return [*blocks, *warnings(sentences.all_notes(run), ELSEWHERE)]
 
 
 def sales_brief(run: SalesForecast) -> Blocks:
-    blocks: Blocks = [Text(sentences.was_read(run.source)), GAP, Text(sales.answer(run))]
+    blocks: Blocks = [*sales.against_budget(run, sales.MOST_OUTLETS), GAP] if run.budget else []
+    blocks += [*paragraphs(sales.answer(run), sales.decided(run)), GAP]
     table = run.chain_months
     if len(run.outlets) == 1 and run.source.takings and len(run.source.takings.outlets) > 1:
         table = run.months
         blocks.append(Text(f"At {run.outlets.index[0]} alone:"))
-    blocks += [sales.months_grid(run, table.head(MOST_MONTHS)), GAP]
-    return [*blocks, *paragraphs(track_record.replayed(run.track_record)), *warnings(run.notes)]
+    return [
+        *blocks,
+        sales.months_grid(run, table.head(MOST_MONTHS)),
+        GAP,
+        *warnings(run.notes, ELSEWHERE),
+    ]
 
 
 def check_brief(city: City) -> Blocks:
@@ -81,8 +69,10 @@ def backtest_brief(record: Backtest) -> Blocks:
         blocks += [Text(track_record.how(record)), track_record.methods_grid(record)]
         blocks += paragraphs(*track_record.verdict(record), track_record.worst(record))
     blocks += track_record.volume_blocks(record)
-    spaced: list[Block] = [b for block in blocks for b in [GAP] * isinstance(block, Grid) + [block]]
-    return [*spaced, *warnings(record.notes)]
+    spaced: Blocks = []
+    for block in blocks:
+        spaced += [GAP, block] if isinstance(block, Grid) else [block]
+    return [*spaced, *warnings(record.notes, ELSEWHERE)]
 
 
 def variance_brief(experiment: VarianceExperiment) -> Blocks:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from forecast import __version__
-from forecast.model import Account, City, Reading, Setting
 from forecast.names import counted, listed
+from forecast.records.account import Account, Reading
+from forecast.records.basics import Setting
+from forecast.records.city import City
 from forecast.report.pages import sentences
 from forecast.report.pages.blocks import (
     Blocks,
@@ -17,7 +19,7 @@ from forecast.report.pages.blocks import (
     rows_of,
 )
 from forecast.results import Forecast
-from forecast.settings import rule
+from forecast.settings import is_share, rule
 
 KINDS = {
     "log": "an order log",
@@ -83,13 +85,6 @@ def data(run: Forecast) -> Page:
                 (city.target.title, "share"),
             ]
             blocks.append(Grid(columns, rows_of(city.splits, "name", "source_share", "share")))
-    if any(city.monthly_revenue for city in run.forecasts):
-        blocks.append(
-            Text(
-                "Unless the plan says otherwise, there is one outlet, open on the source's days, "
-                "with no growth and no commission."
-            )
-        )
     blocks += files_read([run.source.city, *(city.target for city in run.forecasts)])
     return Page("Data", [*blocks, Text(f"Made by forecast {__version__}, with seed {run.seed}.")])
 
@@ -105,13 +100,13 @@ def files_read(cities: Sequence[City]) -> Blocks:
 
 
 def _setting(name: str, given: Setting, prefix: str = "") -> list[Any]:
-    kind = "share" if rule(name).percent else "sum" if rule(name).money else "number"
+    kind = "share" if is_share(name, given) else "sum" if rule(name).money else "number"
     ends = [Cell(end if given.low < given.high else None, kind) for end in (given.low, given.high)]
     return [prefix + name, given.text or Cell(given.value, kind), *ends]
 
 
 def _diagnostics(run: Forecast) -> Grid:
-    sizes = {"plan": "given", "pilot": "from the pilot", "mix": "follows the mix"}
+    sizes = {"plan": "given", "pilot": "from its own sales", "mix": "follows the mix"}
     figures: dict[str, tuple[str, Any]] = {
         "Items per order": ("number", lambda city: city.items_per_order),
         "Where items per order comes from": ("count", lambda city: sizes[city.size_from]),

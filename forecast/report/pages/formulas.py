@@ -1,40 +1,26 @@
 """Live arithmetic between a page's cells. Every formula carries its value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import nan
 from typing import Any
 
 
+def _operator(sign: str, is_reflected: bool = False) -> Callable[["Term", Any], Any]:
+    return lambda own, other: (
+        formula(sign, other, own) if is_reflected else formula(sign, own, other)
+    )
+
+
 class Term:
     value: Any
+    __array_ufunc__ = None  # so that numpy's numbers leave the arithmetic to it
 
-    def __add__(self, other: Any) -> "Formula":
-        return formula("+", self, other)
-
-    def __sub__(self, other: Any) -> "Formula":
-        return formula("-", self, other)
-
-    def __rsub__(self, other: Any) -> "Formula":
-        return formula("-", other, self)
-
-    def __mul__(self, other: Any) -> "Formula":
-        return formula("*", self, other)
-
-    def __truediv__(self, other: Any) -> "Formula":
-        return formula("/", self, other)
-
-    def __rtruediv__(self, other: Any) -> "Formula":
-        return formula("/", other, self)
-
-    def __lt__(self, other: Any) -> "Formula":
-        return formula(">", other, self)
-
-    def __pow__(self, other: Any) -> "Formula":
-        return formula("^", self, other)
-
-    def __gt__(self, other: Any) -> "Formula":
-        return formula(">", self, other)
+    __add__, __radd__ = _operator("+"), _operator("+", True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", True)
+    __gt__, __lt__, __pow__ = _operator(">"), _operator("<"), _operator("^")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +37,25 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "/": lambda a, b: a / b if b else nan,
     "^": lambda a, b: a**b if a > 0 else nan,
     ">": lambda a, b: a > b,
+    "<": lambda a, b: a < b,
     "sum": sum,
-    "min": min,
     "max": max,
     "if": lambda test, then, otherwise: then if test else otherwise,
 }
 
 
-def formula(operation: str, *operands: Any) -> Formula:
+def formula(operation: str, *operands: Any) -> Any:
+    """Adding 0 or multiplying by 1 is left out, so that a reader can follow what is left."""
+    first, last = (
+        own if isinstance(own, int | float) else None for own in (operands[0], operands[-1])
+    )
+    if (operation, last) in (("+", 0), ("-", 0), ("*", 1), ("/", 1)):
+        return operands[0]
+    if (operation, first) in (("+", 0), ("*", 1)):
+        return operands[1]
+    if (operation == "*" and 0 in (first, last)) or (operation, last) == ("^", 0):
+        return int(operation == "^")
+
     def value(operand: Any) -> Any:
         if isinstance(operand, list):
             return [value(cell) for cell in operand]
@@ -68,11 +65,3 @@ def formula(operation: str, *operands: Any) -> Formula:
     if operation != "if" and any(isinstance(v, str) for v in values):  # in a branch not taken
         return Formula(operation, operands, nan)
     return Formula(operation, operands, OPERATIONS[operation](*values))
-
-
-def total(cells: Sequence[Term]) -> Formula:
-    return formula("sum", list(cells))
-
-
-def when(test: Term, then: Any, otherwise: Any) -> Formula:
-    return formula("if", test, then, otherwise)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from math import expm1
 
-from forecast.model import DAY, City, Note, as_date
 from forecast.names import counted, listed
-from forecast.report.pages.spelling import ranged, spell
+from forecast.order_model.source.source import Source
+from forecast.records.basics import Note
+from forecast.records.city import City
+from forecast.records.days import date_of
+from forecast.records.recorded import recorded
+from forecast.report.pages.spelling import more_or_less, ranged, spell
 from forecast.results import Backtest, CityForecast, Forecast
-from forecast.source.source import Source
-from forecast.source.takings import recorded
 
 STEPS = {
     "order size": "items per order",
@@ -20,8 +22,8 @@ STEPS = {
     "correction": "the correction learned from your outlets",
 }
 AGREEMENT = (
-    "Both use menu prices and assume the same mix, so their agreement checks the "
-    "arithmetic and is no evidence about the new city."
+    "Both use menu prices and the same mix. So their agreement checks our arithmetic, and says "
+    "nothing about the new city."
 )
 
 
@@ -36,13 +38,12 @@ def totals(city: City, kind: str = "sum") -> str:
 
 def was_read(source: Source) -> str:
     account, log, takings = source.city.account, source.city.log, source.city.takings
-    if log and takings and log.period and takings.net_sales and takings.period != "none":
+    if log and takings and log.period and takings.net_sales:
         return (
-            f"{source.name}: {counted(log.orders, 'order')} from {log.period[0]} to "
-            f"{log.period[1]}, "
-            f"and totals by {takings.period} of "
-            f"{spell(takings.net_sales, 'sum', source.city.currency)} "
-            f"from {as_date(takings.starts[0] * DAY)} to {as_date((takings.ends[-1] - 1) * DAY)}."
+            f"{source.name}: totals of {spell(takings.net_sales, 'sum', source.city.currency)} "
+            f"from {date_of(takings.start)} to "
+            f"{date_of(takings.end - 1)}, and {counted(log.orders, 'order')} from {log.period[0]} "
+            f"to {log.period[1]}."
         )
     period = f", {account.first_day} to {account.last_day}" if account.first_day else ""
     what = totals(source.city) or f"a mix of {counted(len(source.items.names), 'item')}"
@@ -57,13 +58,12 @@ def answer(run: Forecast, city: CityForecast) -> str:
         f"{run.source.name}'s "
         f"{spell(run.source.revenue_per_order, 'money', run.source.city.currency or run.currency)}"
     )
-    change = figure.estimate / run.source.revenue_per_order - 1
     than = (
-        f"{abs(change):.1%} {'more' if change > 0 else 'less'} than"
-        if abs(change) >= 5e-4
-        else "the same as"
+        "beside"
+        if "exchange rate" in city.bridge
+        else more_or_less(figure.estimate / run.source.revenue_per_order - 1)
     )
-    return f"{text}, {'beside' if 'exchange rate' in city.bridge else than} {own}."
+    return f"{text}, {than} {own}."
 
 
 def reasons(run: Forecast, city: CityForecast) -> str:
@@ -99,12 +99,10 @@ def trust(run: Forecast, city: CityForecast) -> list[str]:
     basis = {
         "plan": "as your plan sets it",
         "measured": f"as measured on your {outlets} outlets",
-        "blended": f"as measured on your {outlets} outlets, and no narrower than so few can show",
-        "rule of thumb": "by a rule of thumb fitted to seven real comparisons",
+        "blended": f"as measured on your {outlets} outlets, and widened because they are few",
+        "rule of thumb": "going by other chains",
     }[city.allowance_from]
-    lines = [
-        f"An order's range allows {allowance(city)} for one place differing from another, {basis}."
-    ]
+    lines = [f"One place differs from another, so we allow {allowance(city)} on an order, {basis}."]
     if (record := run.track_record) and city.held_out_miss is not None:
         lines.append(tried(record, city.known, city.held_out_miss))
     return lines
@@ -120,7 +118,7 @@ def tried(record: Backtest, known: str, miss: float) -> str:
         f"{start}, each with {known} known, revenue per order missed by {miss:.{places}%} on "
         f"average; copying missed by {copied:.{places}%}."
     )
-    return text + " Copying wins here." * bool(copied < miss - 5e-4)
+    return f"{text} Copying wins here." if copied < miss - 5e-4 else text
 
 
 def beside(run: Forecast, city: CityForecast) -> list[str]:
@@ -132,9 +130,8 @@ def beside(run: Forecast, city: CityForecast) -> list[str]:
             f"{spell(city.reweighted, 'money', run.currency)}."
         )
     if own := city.pilot_revenue_per_order:
-        orders = counted(recorded(city.target).orders or 0, "order")
         lines.append(
-            f"{city.target.title}'s own {orders} average {spell(own, 'money', run.currency)}."
+            f"{city.target.title}'s own orders average {spell(own, 'money', run.currency)}."
         )
     return lines
 

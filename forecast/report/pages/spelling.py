@@ -1,13 +1,15 @@
 """Numbers and dates as a sentence or a table shows them."""
 
 import re
+from dataclasses import replace
+from datetime import date
 from functools import cache
-from math import isinf, isnan
+from math import floor, isfinite, isinf, log10
 from typing import Any
 
-from forecast.model import Figure
 from forecast.names import same_currency
-from forecast.report.pages.blocks import Cell
+from forecast.records.basics import Figure
+from forecast.report.pages.blocks import Cell, Chart, Text
 
 # Each kind of number: its decimals, and whether it is money, a percentage, or signed.
 KINDS = {
@@ -26,7 +28,7 @@ KINDS = {
     "fine": (4, ""),
     "tiny": (6, ""),
 }
-DATES = {"month": "{0:%b %Y}", "day": "{0:%a} {0.day} {0:%b %Y}"}
+DATES = {"month": "{0:%b %Y}", "day": "{0:%a} {0.day} {0:%b %Y}", "date": "{0.day} {0:%B %Y}"}
 LAKH = 100_000
 
 
@@ -55,19 +57,23 @@ def spell(value: Any, kind: str, currency: str = "") -> str:
     """A value as a sentence or the terminal shows it."""
     if isinstance(value, Cell):
         return spell(value.value, value.kind or kind, currency)
-    if value is None or isinstance(value, str) or kind == "text":
-        return "" if value is None else str(value)
+    if value is None or value != value:
+        return ""
+    if isinstance(value, str) or kind == "text":
+        return str(value)
     if kind in DATES:
         return DATES[kind].format(value)
-    if isnan(value) or isinf(value):
-        return "" if isnan(value) else "never"
+    if isinf(value):
+        return "never"
     decimals, marks = KINDS[kind]
     shown = round(value * (100 if "%" in marks else 1), decimals)
     sign = "-" if shown < 0 else "+" if shown > 0 and "+" in marks else ""
     digits = f"{abs(shown):,.{decimals}f}" if abs(shown) < 1e15 else f"{abs(shown):.2e}"
     if "$" in marks and LAKH <= abs(shown) < 1e15 and in_lakhs(currency):
         digits = lakhs(int(abs(shown))) + "".join(digits.partition(".")[1:])
-    return sign + symbol(currency) * ("$" in marks) + digits + "%" * ("%" in marks)
+    return (
+        sign + (symbol(currency) if "$" in marks else "") + digits + ("%" if "%" in marks else "")
+    )
 
 
 def roughly(value: float) -> float:
@@ -83,11 +89,66 @@ def count_kind(value: float) -> str:
     return "tenths" if abs(value) < 20 else "count"
 
 
+def rounded(figure: Figure) -> Figure:
+    """To what its range supports: two or three digits of the range's width, and no more."""
+    width, size = figure.high - figure.low, max(map(abs, vars(figure).values()))
+    if not isfinite(width) or size < 1000:
+        return figure
+    step = floor(log10(max(width / 10, size / 1000)))
+    # An estimate or an end that is far smaller than the width keeps two digits of its own.
+    return Figure(
+        *(round(v, -min(step, floor(log10(abs(v) + 1)) - 1)) for v in vars(figure).values())
+    )
+
+
 def ranged(figure: Figure, kind: str, currency: str = "", unit: str = "") -> str:
     kind = count_kind(figure.estimate) if kind == "count" else kind
-    values = (v if kind == "money" else roughly(v) for v in vars(figure).values())
-    estimate, low, high = (spell(v, kind, currency) for v in values)
-    return f"{estimate}{unit}" + f" (90% range {low} to {high})" * (low != high)
+    shown = rounded(figure) if kind in ("sum", "sum change", "count") else figure
+    estimate, low, high = (spell(v, kind, currency) for v in vars(shown).values())
+    return f"{estimate}{unit}" + (f" (likely range {low} to {high})" if low != high else "")
+
+
+def more_or_less(change: float) -> str:
+    return (
+        f"{abs(change):.1%} {'more' if change > 0 else 'less'} than"
+        if abs(change) >= 5e-4
+        else "the same as"
+    )
+
+
+def made_today(has_ranges: bool = True) -> Text:
+    ranges = (
+        " Nine times in ten, a result should fall between its low and its high."
+        if has_ranges
+        else ""
+    )
+    return Text(f"Made on {spell(date.today(), 'date')}.{ranges}", "small")
+
+
+def in_axis_units(chart: Chart, currency: str) -> Chart:
+    """With sums in lakhs or millions, so that each tick is short and exact in any program."""
+    if chart.y_kind not in KINDS or chart.kind in ("waterfall", "parity"):
+        return chart
+    marks = KINDS[chart.y_kind][1]
+    largest = max(
+        (abs(v) for plot in chart.plots for v in plot.values if v is not None and isfinite(v)),
+        default=0,
+    )
+    units = (
+        {1e7: "crore", 1e5: "lakh"}
+        if in_lakhs(currency) and "$" in marks
+        else {1e6: "million", 1e3: "thousand"}
+    )
+    size, name = (
+        (0.01, "%")
+        if "%" in marks
+        else next(((s, n) for s, n in units.items() if largest >= 3 * s), (1, ""))
+    )
+    unit = f"{symbol(currency).strip() if '$' in marks else ''} {name}".strip()
+    plots = [replace(plot, values=[v and v / size for v in plot.values]) for plot in chart.plots]
+    return replace(
+        chart, plots=plots, y_kind="", y_title=", ".join(filter(None, (chart.y_title, unit)))
+    )
 
 
 def odds(chance: float) -> str:

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from forecast.evaluate.orders import LADDER, METHODS
+from forecast.evaluate.sales import METHODS as SALES_METHODS
 from forecast.names import counted, listed
-from forecast.per_order.ladder import LADDER, METHODS
 from forecast.report.pages.blocks import (
     GREY,
     Blocks,
@@ -18,8 +19,8 @@ from forecast.report.pages.blocks import (
     rows_of,
 )
 from forecast.report.pages.sentences import tried
+from forecast.report.pages.spelling import made_today
 from forecast.results import Backtest, CityForecast
-from forecast.volume import replay
 
 SIZES = {"nothing": "Nothing: like the others", "site_facts": "The facts of its site"}
 
@@ -57,7 +58,7 @@ def _scores(header: str, table: pd.DataFrame, labels: dict[str, str]) -> Grid:
     shown = {
         "mean_absolute_error": ("Average miss", "share"),
         "bias": ("Bias", "change"),
-        "range_held": ("90% range held", "chance"),
+        "range_held": ("How often the range held", "chance"),
     }
     shown = {n: c for n, c in shown.items() if n in table} | {
         "down": ("Range: low", "rough change"),
@@ -88,7 +89,7 @@ def replayed(table: pd.DataFrame) -> str:
                 f"{missed['forecast']:.0%} on average."
             )
         if "forecast" in missed and missed.min() < missed["forecast"] - 0.002:
-            best = replay.METHODS[str(missed.idxmin())]
+            best = SALES_METHODS[str(missed.idxmin())]
             lines.append(
                 f'"{best}" did better for {span}: {missed.min():.1%} against '
                 f"{missed['forecast']:.1%}."
@@ -104,7 +105,7 @@ def sales_blocks(table: pd.DataFrame) -> Blocks:
     ]
     rows = [
         [label, *table.loc[method, ["days", "months"]]]
-        for method, label in replay.METHODS.items()
+        for method, label in SALES_METHODS.items()
         if method in table.index
     ]
     return [Grid(columns, rows), *paragraphs(replayed(table))]
@@ -164,7 +165,8 @@ def _outlets_grid(record: Backtest, method: str, others: list[str]) -> Blocks:
 
 def backtest_pages(record: Backtest) -> list[Page]:
     summary: Blocks = [
-        Text(f"Would this have predicted {record.source.name}'s {record.unit}s?", "title")
+        Text(f"Would this have predicted {record.source.name}'s {record.unit}s?", "title"),
+        made_today(False),
     ]
     pages = []
     if len(record.methods):
@@ -178,7 +180,10 @@ def backtest_pages(record: Backtest) -> list[Page]:
             *_outlets_grid(record, "mix_corrected", [m for m in LADDER if m != "mix_corrected"]),
         ]
         pages.append(Page("Outlets", outlets))
-    return [Page("Summary", [*summary, *volume_blocks(record), *remarks(record.notes)]), *pages]
+    return [
+        Page("Summary", [*summary, *volume_blocks(record), *remarks(record.notes)], front=True),
+        *pages,
+    ]
 
 
 def track_record(city: CityForecast, record: Backtest) -> Page:

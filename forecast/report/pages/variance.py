@@ -1,6 +1,7 @@
 """The variance experiment, tabulated and charted."""
 
 from forecast.report.pages.blocks import ORANGE, Chart, Grid, Page, Plot, Text, rows_of
+from forecast.report.pages.spelling import made_today
 from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
 
@@ -50,7 +51,15 @@ def variance_pages(experiment: VarianceExperiment) -> list[Page]:
     return [
         Page(
             "Variance",
-            [title, *map(Text, setup(experiment)), *warnings, results_grid(experiment), falling],
+            [
+                title,
+                made_today(False),
+                *map(Text, setup(experiment)),
+                *warnings,
+                results_grid(experiment),
+                falling,
+            ],
+            front=True,
         ),
         Page("Curves", [Text("The function and where it is sampled", "title"), *charts, curves]),
     ]

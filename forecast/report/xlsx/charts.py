@@ -33,7 +33,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast.names import printable
 from forecast.report.pages.blocks import NAVY, Chart, Plot
-from forecast.report.xlsx.formats import lakh_digits, number_format
+from forecast.report.xlsx.formats import number_format
 
 WIDTH, ROW = 19.5, 0.5  # cm
 BARS = ("columns", "bars", "waterfall", "tornado")
@@ -72,10 +72,7 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
         (chart.y_axis, spec.y_title, spec.y_kind),
     ):
         axis.title, axis.delete, axis.tickLblPos = _title(title, 900), False, "low"
-        largest = max(v for plot in plots for v in (0, *plot.values) if v is not None and v == v)
-        # From twenty lakh, every tick is a whole number of lakhs.
-        digits = min(lakh_digits(largest, kind, currency), 7) * bool(largest >= 2e6)
-        axis.number_format = number_format(kind or "text", currency, digits)
+        axis.number_format = number_format(kind or "text", currency)
         axis.numFmt.sourceLinked = False
     chart.x_axis.majorGridlines = None
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E5E5E5"))

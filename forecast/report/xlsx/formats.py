@@ -4,7 +4,7 @@ import re
 
 from forecast.report.pages.spelling import KINDS, LAKH, in_lakhs, lakhs, symbol
 
-OTHERS = {"text": "General", "month": "mmm yyyy", "day": "ddd d mmm yyyy"}
+OTHERS = {"text": "General", "month": "mmm yyyy", "day": "ddd d mmm yyyy", "date": "d mmmm yyyy"}
 
 
 def number_format(kind: str, currency: str, digits: int = 0) -> str:

@@ -10,19 +10,22 @@ from lxml import etree
 from forecast.report.pages.formulas import Formula, Term
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+BINDING = {">": 1, "<": 1, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4}
 
 
-def spelled(term: Any, addresses: Mapping[Term, str]) -> str:
+def spelled(term: Any, addresses: Mapping[Term, str], within: float = 0) -> str:
+    """`within` is how tightly the operation around it binds."""
     if isinstance(term, list):
         return f"{addresses[term[0]]}:{addresses[term[-1]]}"
-    if isinstance(term, Formula):
-        parts = [spelled(operand, addresses) for operand in term.operands]
-        if term.operation.isalpha():
-            return f"{term.operation.upper()}({','.join(parts)})"
-        return f"({term.operation.join(parts)})"
-    if isinstance(term, Term):
+    if not isinstance(term, Term):
+        return f'"{term}"' if isinstance(term, str) else f"{term:.15g}"
+    if not isinstance(term, Formula):
         return addresses[term]
-    return f'"{term}"' if isinstance(term, str) else f"{term:.15g}"
+    if term.operation not in BINDING:
+        return f"{term.operation.upper()}({','.join(spelled(own, addresses) for own in term.operands)})"
+    binds, (left, right) = BINDING[term.operation], term.operands
+    text = spelled(left, addresses, binds) + term.operation + spelled(right, addresses, binds + 0.5)
+    return f"({text})" if binds < within else text
 
 
 def with_values(workbook: bytes, values: Mapping[str, Mapping[str, Any]]) -> bytes:

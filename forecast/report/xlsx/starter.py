@@ -7,12 +7,12 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast.names import key, squash
+from forecast.order_model.source.source import Source
+from forecast.order_model.target.splits import channels, daypart_hours, dayparts
 from forecast.report.pages.blocks import Cell, Grid, Page, Text
 from forecast.report.saving import save
 from forecast.report.xlsx.workbook import Book
 from forecast.settings import DAYPARTS, SETTINGS, rule
-from forecast.source.source import Source
-from forecast.target.splits import channels, dayparts
 
 FIRST_ROW = 4  # below the title, the guidance and the header
 SPARE_ROWS = 200  # for new items
@@ -23,6 +23,12 @@ FIRST = (
     "opening_cost",
     "orders_per_day",
     "price_change",
+    "deposit",
+    "loan",
+    "interest_rate",
+    "loan_months",
+    "grace_months",
+    "tax_rate",
 )
 TRIED = ("price_change", "orders_per_day", "fixed_costs", "opening_cost", "opening_date")
 
@@ -152,7 +158,7 @@ def _menu(name: str, source: Source, order: np.ndarray) -> Page:
     for i in order:
         listed = source.city.menu.get(key(source.items.names[i]))
         price, cost = (
-            Cell(source.price_today[i], input=True),
+            Cell(source.menu_prices[i], input=True),
             Cell(listed and listed.cost, input=True),
         )
         rows.append([source.items.names[i], price, source.items.categories[i] or None, cost])
@@ -205,12 +211,12 @@ def _mix(name: str, source: Source, order: np.ndarray) -> Page:
 
 def _splits(source: Source) -> list[Page]:
     groups = {}
-    if len(_names(source)) > 1:
-        groups["channel"] = channels(source, source.city, "")
-    if (log := source.city.log) and log.has_hours:
-        groups["daypart"] = dayparts(source, source.city, "")
+    if len(_names(source)) > 1 and source.orders:
+        groups["channel"] = channels(source)
+    if source.orders and source.orders.log.has_hours:
+        groups["daypart"] = dayparts(source, daypart_hours(source, source.city)), list(DAYPARTS)
     shares: dict[str, dict[str, float | None]] = {"channel": dict.fromkeys(_names(source))}
-    for by, (codes, names, _) in groups.items():
+    for by, (codes, names) in groups.items():
         shares[by] = dict(
             zip(names, np.bincount(codes, minlength=len(names)) / len(codes), strict=True)
         )

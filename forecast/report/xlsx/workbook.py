@@ -1,13 +1,16 @@
 """Pages become a workbook."""
 
 import io
+import re
 from collections.abc import Sequence
 from datetime import date
 from math import ceil, isfinite
+from tempfile import gettempdir
 from textwrap import wrap
 from typing import Any
 
 import numpy as np
+from lxml.etree import SerialisationError
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as SheetCell
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
@@ -19,9 +22,10 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from forecast import progress
 from forecast.names import printable
+from forecast.records.basics import InputError
 from forecast.report.pages.blocks import NAVY, Cell, Chart, Grid, Page, Text
 from forecast.report.pages.formulas import Term
-from forecast.report.pages.spelling import spell
+from forecast.report.pages.spelling import in_axis_units, spell
 from forecast.report.xlsx import charts
 from forecast.report.xlsx.formats import lakh_digits, number_format
 from forecast.report.xlsx.formulas import spelled, with_values
@@ -32,6 +36,7 @@ TEXT_STYLES = {
     "answer": (13, True, "000000", "E8F0F8"),
     "heading": (12, True, NAVY, None),
     "body": (11, False, "404040", None),
+    "small": (9, False, "606060", None),
     "warning": (11, False, "7F3F00", "FDEBD9"),
 }
 INPUT_FILL = "FFF9C4"
@@ -50,7 +55,11 @@ class Book:
         self.sheets.properties.creator, self.sheets.properties.keywords = "forecast", keywords
         self._styles: dict[tuple[str, str, int], NamedStyle] = {}
         self._values: dict[str, dict[str, Any]] = {}  # of formulas, by sheet and cell
-        sheets = [self.sheets.create_sheet(page.name) for page in pages]
+        # A sheet's name is short and plain; openpyxl numbers any that are then alike.
+        sheets = [
+            self.sheets.create_sheet(re.sub(r"[\\/*?:\[\]']", " ", printable(page.name))[:28])
+            for page in pages
+        ]
         if any(isinstance(block, Chart) for page in pages for block in page.blocks):
             self.sheets.create_sheet("Chart data").sheet_state = "hidden"
         for number, (sheet, page) in enumerate(zip(sheets, pages, strict=True), 1):
@@ -60,7 +69,13 @@ class Book:
 
     def content(self) -> bytes:
         saved = io.BytesIO()
-        self.sheets.save(saved)
+        try:
+            self.sheets.save(saved)
+        except (OSError, SerialisationError):  # openpyxl writes each sheet to a temporary file
+            raise InputError(
+                f"The workbook cannot be made, since {gettempdir()} is full or cannot be written "
+                f"to. Free some space there."
+            ) from None
         return with_values(saved.getvalue(), self._values) if self._values else saved.getvalue()
 
     def style(self, kind: str, role: str = "cell", digits: int = 0) -> NamedStyle:
@@ -84,6 +99,8 @@ class Book:
             style.number_format = number_format(kind, self.currency, digits)
         if role == "header":
             bold, colour, fill = True, "FFFFFF", NAVY
+        if role == "strong":
+            bold = True
         if role == "input":
             colour, fill = "0000C0", INPUT_FILL
         style.font = Font("Calibri", size, bold, color=colour)
@@ -99,7 +116,7 @@ class _Writer:
         self.row, self.used = 1, 0.0  # the points of the printed page that are filled
         self.addresses: dict[Term, str] = {}
         self.formulas: list[tuple[Any, Term]] = []
-        self.upright = sum(self.widths) <= WIDEST_UPRIGHT
+        self.upright = sum(self.widths) <= WIDEST_UPRIGHT * (1.3 if page.front else 1)
         self.page_height = sum(self.widths) * (7.6 if self.upright else 3.6)
 
     def write(self) -> dict[str, Any]:
@@ -118,11 +135,12 @@ class _Writer:
         for cell, formula in self.formulas:
             cell.value = "=" + spelled(formula, self.addresses)
         sheet.sheet_view.showGridLines = False
+        sheet.sheet_properties.tabColor = NAVY if self.page.front else None
         sheet.page_setup.orientation = "portrait" if self.upright else "landscape"
         sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         fits = self.used < 1.2 * self.page_height and not sheet.row_breaks
-        sheet.page_setup.fitToHeight = int(fits or self.page.one_page)
+        sheet.page_setup.fitToHeight = int(fits or self.page.front)
         if sum(self.widths) > WIDEST_PAGE:  # across several pages, each with the first column
             sheet.page_setup.fitToWidth = ceil(sum(self.widths) / WIDEST_PAGE)
             sheet.print_title_cols = "A:A"
@@ -164,11 +182,15 @@ class _Writer:
     def _chart(self, spec: Chart) -> None:
         room = self.page_height - self.used % self.page_height
         if (
-            self.used and not self.page.one_page and room < charts.rows_taken(spec) * ROW_HEIGHT
+            self.used and not self.page.front and room < charts.rows_taken(spec) * ROW_HEIGHT
         ):  # so that no chart is cut in two
             self.sheet.row_breaks.append(Break(self.row - 1))
             self.used = 0
-        chart = charts.draw(spec, self.book.sheets["Chart data"], self.book.currency)
+        chart = charts.draw(
+            in_axis_units(spec, self.book.currency),
+            self.book.sheets["Chart data"],
+            self.book.currency,
+        )
         self.sheet.add_chart(chart, f"A{self.row}")
         self._advance(charts.rows_taken(spec))
 
@@ -184,24 +206,25 @@ class _Writer:
                 self.sheet.freeze_panes = f"{'AB'[len(grid.columns) > 9]}{self.row + 1}"
         self._advance(1, ROW_HEIGHT * lines + 4)
         for row in grid.rows:
+            role = "strong" if isinstance(row[0], str) and row[0] in grid.strong else "cell"
             for number, (value, (_, kind)) in enumerate(zip(row, grid.columns, strict=True), 1):
-                self._cell(number, value, kind)
+                self._cell(number, value, kind, role)
             self._advance(1)
         self._advance(1)
 
-    def _cell(self, column: int, value: Any, kind: str) -> None:
+    def _cell(self, column: int, value: Any, kind: str, role: str) -> None:
         if not isinstance(value, Cell):
             self._put(
                 column,
                 value,
-                self.book.style(kind, "cell", lakh_digits(value, kind, self.book.currency)),
+                self.book.style(kind, role, lakh_digits(value, kind, self.book.currency)),
             )
             return
         kind = value.kind or kind
         digits = lakh_digits(
             value.value, kind, self.book.currency, value.input or bool(value.formula)
         )
-        style = self.book.style(kind, "input" if value.input else "cell", digits)
+        style = self.book.style(kind, "input" if value.input else role, digits)
         cell = self._put(column, value.value, style)
         self.addresses[value] = cell.coordinate
         if value.formula:

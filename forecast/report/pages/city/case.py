@@ -2,32 +2,83 @@
 
 from math import isinf
 
-from forecast.names import counted
-from forecast.report.pages.spelling import about, count_kind, odds, ranged, spell
+import numpy as np
+import pandas as pd
+
+from forecast.names import counted, listed
+from forecast.records.basics import Figure
+from forecast.report.pages import sentences
+from forecast.report.pages.blocks import Cell, Grid
+from forecast.report.pages.spelling import count_kind, odds, ranged, rounded, spell
 from forecast.results import CityForecast, Forecast
 
 NO_VOLUME = "For monthly revenue, give orders_per_day in the plan, or add --orders-per-day."
-LEFT_OUT = (
-    "Unless you entered them as costs, these are left out: a deposit, rent before opening, loans, "
-    "tax on profit, and sales taken from your existing outlets."
-)
 ON_TRACK = 0.05  # either side of the plan
 
 
+def leads_with_orders(city: CityForecast) -> bool:
+    """With no plan, the answer is what an order brings."""
+    has_plan = city.target.plan or city.target.sites or city.scenarios
+    return bool(city.revenue_per_order) and not (has_plan and city.monthly_revenue)
+
+
 def lead(run: Forecast, city: CityForecast) -> str:
-    if not (year := city.outlook.first_year_revenue):
-        return ""
-    count = city.volume.outlets.value
+    if leads_with_orders(city) or not (year := city.outlook.first_year_revenue):
+        return sentences.answer(run, city)
+    count, outlook = city.volume.outlets.value, city.outlook
     who = city.title if count == 1 else f"{city.title}, with {count:g} outlets,"
-    return f"{who} should take {ranged(year, 'sum', run.currency)} in its first year."
+    text = (
+        f"{who} should take about {spell(rounded(year).estimate, 'sum', run.currency)} in its "
+        f"first year."
+    )
+    if outlook.break_even_orders and isinf(outlook.break_even_orders.estimate):
+        return (
+            f"{text} Break-even is out of reach: food and commission take all that an order brings."
+        )
+    if outlook.chance_of_payback is None:
+        return text
+    return (
+        f"{text} The chance of having your money back within "
+        f"{counted(city.volume.timing.shown, 'month')} is {odds(outlook.chance_of_payback)}."
+    )
 
 
-def settled(run: Forecast, city: CityForecast) -> str:
-    if not (revenue := city.monthly_revenue):
-        return ""
-    text = f"Once settled, an average month brings {ranged(revenue, 'sum', run.currency)}"
-    profit = city.outlook.monthly_profit
-    return text + (f", for a profit of {ranged(profit, 'sum', run.currency)}." if profit else ".")
+def yearly_figure(years: pd.DataFrame, row: int, name: str) -> Figure:
+    return Figure(*(float(years[name + end].iloc[row]) for end in ("", "_low", "_high")))
+
+
+def figures(city: CityForecast) -> Grid:
+    outlook, rows = city.outlook, []
+
+    def add(label: str, kind: str, figure: Figure | None) -> None:
+        if figure:
+            kind = count_kind(figure.estimate) if kind == "count" else kind
+            shown = rounded(figure) if kind == "sum" else figure
+            rows.append([label, *(Cell(value, kind) for value in vars(shown).values())])
+
+    if leads_with_orders(city):
+        add("Revenue per order", "money", outlook.revenue_per_order)
+    add("First-year revenue", "sum", outlook.first_year_revenue)
+    add("Monthly revenue, once settled", "sum", outlook.monthly_revenue)
+    add("Monthly operating profit, once settled", "sum", outlook.monthly_profit)
+    if outlook.value("cannibalisation"):
+        add("The same, less what your other outlets lose", "sum", outlook.group_monthly_profit)
+    add("Your own cash needed", "sum", outlook.cash_needed)
+    add("Months to get your money back", "count", outlook.payback_months)
+    if (years := outlook.years) is not None and "cover" in years and years["cover"].notna().any():
+        weakest = int(np.nanargmin(years["cover"]))
+        add(
+            f"Debt cover in the weakest year (year {weakest + 1})",
+            "number",
+            yearly_figure(years, weakest, "cover"),
+        )
+    add("Orders a day for each outlet", "count", outlook.orders_per_day)
+    add("Orders a day to cover costs", "count", outlook.break_even_orders)
+    if not leads_with_orders(city):
+        add("Revenue per order", "money", outlook.revenue_per_order)
+    return Grid(
+        [(city.title, "text"), *((header, "money") for header in ("Estimate", "Low", "High"))], rows
+    )
 
 
 def volume(run: Forecast, city: CityForecast) -> str:
@@ -35,110 +86,62 @@ def volume(run: Forecast, city: CityForecast) -> str:
     if not own.orders_per_day:
         return NO_VOLUME
     if own.origin == "plan":
-        given, usual = city.target.plan["orders_per_day"], source.orders_per_day
+        given, usual, kind = (
+            city.target.plan["orders_per_day"],
+            source.orders_per_day,
+            count_kind(own.orders_per_day.value),
+        )
         text = (
-            f"The {spell(given.value, count_kind(given.value)).removesuffix('.0')} orders a day "
-            f"for each outlet are your assumption, not an estimate"
+            f"The {spell(given.value, kind).removesuffix('.0')} orders a day for each outlet are "
+            f"your assumption, not an estimate."
         )
-        if own.among:
-            text += f", and are above {own.among[0]} of your {own.among[1]} outlets"
+        if among := own.expectation.among:
+            text += f" That is above {among[0]} of your {among[1]} outlets."
         elif usual:
-            text += f"; {source.name} has {spell(usual, count_kind(usual))}"
-        low, high = (
-            spell(v, count_kind(given.value))
-            for v in (own.orders_per_day.low, own.orders_per_day.high)
-        )
-        return (
-            text
-            + "."
-            + f" You gave no range, so {low} to {high} is allowed for, as real outlets differ."
-            * (given.low == given.high)
-        )
+            text += f" {source.name} has {spell(usual, count_kind(usual))}."
+        if given.low == given.high:
+            low, high = (
+                spell(end, kind) for end in (own.orders_per_day.low, own.orders_per_day.high)
+            )
+            text += f" You gave no range, so we allow {low} to {high}, as real outlets differ."
+        return text
     basis = {
-        "chain": "With no facts to tell its site apart, it is taken to be like your mature outlets",
-        "sites": "Its volume comes from the facts of its site, as they bear on your own outlets",
-        "source": (
-            f"With under three outlets to compare, it has {source.name}'s volume, and the spread "
-            f"of real chains' openings"
-        ),
-        "trading": (
-            "Its volume comes from its own trading, allowing for weekdays, season and the opening "
-            "rush"
-        ),
+        "chain": "We know nothing that sets its site apart, so we expect it to be as busy as your settled outlets",
+        "sites": "We judge how busy it will be from the facts of its site, and how those matter at your own outlets",
+        "source": f"We expect it to be as busy as {source.name}. You have under three outlets, so the range is that of other chains' openings",
+        "trading": "We judge how busy it will be from its own sales, allowing for weekdays, the season and any opening rush",
     }[own.origin]
     return basis + (
         f": {ranged(figure, 'count', '', ' orders a day for each outlet')}." if figure else "."
     )
 
 
-def cash(run: Forecast, city: CityForecast) -> str:
-    outlook = city.outlook
-    if not outlook.cash_needed or outlook.months is None:
-        return ""
-    month, last = outlook.deepest_month or 0, len(outlook.months)
-    when = "at opening" if not month else f"in month {month}"
-    when += ", the last one shown" * (month == last)
-    text = f"It needs {ranged(outlook.cash_needed, 'sum', run.currency)} of cash"
-    text += f", with the deepest point {when}." if outlook.cash_needed.estimate else "."
-    slow = outlook.slow_start_cash
-    return text + (f" With a slow start it needs {about(slow, run.currency)}." if slow else "")
-
-
-def payback(city: CityForecast) -> str:
-    outlook = city.outlook
-    if not (months := outlook.payback_months) or outlook.months is None:
-        return ""
-    when = (
-        "not back within ten years"
-        if isinf(months.estimate)
-        else f"back after {ranged(months, 'count', '', ' months')}"
-    )
-    return (
-        f"The money is {when}. The chance of having it back within "
-        f"{counted(len(outlook.months), 'month')} is {odds(outlook.chance_of_payback or 0)}."
-    )
-
-
-def break_even(city: CityForecast) -> str:
-    needed, chance = city.outlook.break_even_orders, city.outlook.chance_of_break_even
-    if needed and isinf(needed.estimate):
-        return "Break-even is out of reach: food and commission take all that an order brings."
-    text = (
-        f"Covering a month's costs takes "
-        f"{ranged(needed, 'count', '', ' orders a day for each outlet')}. "
-        if needed
-        else ""
-    )
-    return (
-        text
-        + (
-            ""
-            if chance is None
-            else f"The chance that a settled month covers its costs is {odds(chance)}."
-        )
-    ).strip()
-
-
 def on_track(run: Forecast, city: CityForecast) -> str:
     if (table := city.outlook.tracking) is None or not (trading := city.volume.trading):
         return ""
-    taken = table["revenue"].sum()
     text = (
-        f"In its first {counted(len(trading.orders), 'day')}, it took "
-        f"{spell(taken, 'sum', run.currency)}"
+        f"In its first {counted(trading.days, 'day')}, it took "
+        f"{spell(table['revenue'].sum(), 'sum', run.currency)}"
     )
     if city.revenue_per_order:
         text += f", at {spell(trading.per_day, count_kind(trading.per_day))} orders a day"
     if "planned_revenue" not in table or not (planned := table["planned_revenue"].sum()):
         return text + "."
-    gap = taken / planned - 1
+    from_orders, from_bill = (table[name].sum() for name in ("from_orders", "from_bill"))
+    gap, plan = (from_orders + from_bill) / planned, "budget" if city.outlook.budget else "plan"
     verdict = (
         "on track" if abs(gap) <= ON_TRACK else f"{abs(gap):.0%} {'ahead' if gap > 0 else 'behind'}"
     )
-    return (
-        f"{text}. The plan for those days comes to {about(planned, run.currency)}, so it is "
+    text += (
+        f". The {plan} for those days was {spell(planned, 'sum', run.currency)}, so it is "
         f"{verdict}."
     )
+    if city.revenue_per_order and max(abs(from_orders), abs(from_bill)) > ON_TRACK * planned:
+        orders, bill = (
+            spell(part, "sum change", run.currency) for part in (from_orders, from_bill)
+        )
+        text += f" The number of orders accounts for {orders}, and the size of the bill for {bill}."
+    return text
 
 
 def opening(city: CityForecast) -> str:
@@ -147,15 +150,40 @@ def opening(city: CityForecast) -> str:
         return "The first months follow the ramp-up in your plan."
     if not own.openings and not own.trading:
         return (
-            "Your sales show no opening to learn from, so no opening rush is counted on, and no "
-            "ramp-up."
+            "We count on no opening rush and no ramp-up, since your sales show no opening to learn "
+            "from."
         )
-    basis = (
-        "its own first days"
-        if own.trading
-        else f"the {counted(own.openings, 'opening')} in your sales".replace("the 1 ", "the one ")
-    )
+    first = own.rush[np.argmax(sum(cohort.days for cohort in own.cohorts) > 0)] - 1
+    basis = "its own sales" if own.trading else f"{counted(own.openings, 'opening')} of your own"
+    if abs(first) < 0.02:
+        return f"Going by {basis}, there is no opening rush or ramp-up still to allow for."
     return (
-        f"Going by {basis}, it starts {'above' if own.lift.value > 0 else 'below'} its settled "
-        f"level, and then settles."
+        f"Going by {basis}, its {'next' if own.trading else 'first'} month is {abs(first):.0%} "
+        f"{'above' if first > 0 else 'below'} the level at which it settles."
     )
+
+
+def costs(city: CityForecast) -> str:
+    outlook, given = city.outlook, city.target.plan.get("food_cost")
+    if (food := outlook.value("food")) is None or not outlook.cash_needed:
+        return ""
+    text = f"Food takes {food:.1%} of sales, and commission {outlook.value('commission'):.1%}."
+    if given and abs(given.value - food) > 0.02:
+        text += (
+            f" That is not the plan's {given.value:.0%}, since a portion costs the same whatever "
+            f"it sells for."
+        )
+    growth, cost_growth = (outlook.value(name) or 0 for name in ("growth", "cost_growth"))
+    if growth or cost_growth:
+        text += f" Each year, sales change by {growth:+.1%} and fixed costs by {cost_growth:+.1%}."
+    else:
+        text += " Prices and costs stay as they are today."
+    absent = {
+        "deposit": "deposit",
+        "loan": "loan",
+        "tax_rate": "tax on profit",
+        "cannibalisation": "loss of sales at your other outlets",
+    }
+    if left_out := [words for name, words in absent.items() if name not in city.target.plan]:
+        text += f" The plan has no {listed(left_out).replace(' and ', ' or ')}."
+    return text

@@ -20,12 +20,14 @@ from forecast.report.pages.blocks import (
     paragraphs,
     rows_of,
 )
+from forecast.report.pages.city.case import leads_with_orders
 from forecast.report.pages.spelling import spell
 from forecast.results import CityForecast, Forecast
 from forecast.settings import value_of
 from forecast.textbook.comparison import Comparison
 
-CHARTED_ITEMS = 12
+CHARTED_ITEMS = 8
+STEP_NAMES = {"pilot": "Its own sales", "correction": "Learned from your outlets"}
 MOST_ITEMS = 200
 METHODS = {
     "exact": "Exact sum",
@@ -43,7 +45,7 @@ def bridge(run: Forecast, city: CityForecast) -> list[Page]:
     for step, change in city.bridge.items():
         if step != "exchange rate" and (step != "correction" or run.track_record):
             level += change
-            rows.append([step.capitalize(), change, level])
+            rows.append([STEP_NAMES.get(step, step.capitalize()), change, level])
     rows.append([city.target.title, None, level])
     columns = [("Step", "text"), ("Change", "money change"), ("Revenue per order", "money")]
     steps, _, levels = zip(*rows, strict=True)
@@ -106,8 +108,7 @@ def brief_comparison(run: Forecast, *cities: CityForecast) -> Grid:
     )
 
 
-def comparison(run: Forecast, case: CityForecast) -> list[Page]:
-    city = next(own for own in run.forecasts if own is case or case in own.scenarios)
+def comparison(run: Forecast, city: CityForecast) -> list[Page]:
     if not (compared := city.comparison):
         return []
     gap, money = city.reweighted - compared.methods["exact"].estimate, run.currency
@@ -139,15 +140,12 @@ def comparison(run: Forecast, case: CityForecast) -> list[Page]:
         ),
         Text(adds),
         _methods(run, compared),
-        Grid(columns, rows_of(table, "samples", *METHODS)),
         Chart("log lines", title, x, plots, "Samples", "Revenue per order", "money", "count"),
+        Grid(columns, rows_of(table, "samples", *METHODS)),
     ]
-    return [
-        Page(
-            "Comparison",
-            blocks + [brief_comparison(run, *run.forecasts)] * (len(run.forecasts) > 1),
-        )
-    ]
+    if len(run.forecasts) > 1:
+        blocks.append(brief_comparison(run, *run.forecasts))
+    return [Page("Comparison", blocks, front=leads_with_orders(city))]
 
 
 def mix_chart(run: Forecast, city: CityForecast) -> Chart:
@@ -190,8 +188,10 @@ def items(run: Forecast, city: CityForecast) -> list[Page]:
         rows.append([f"The other {len(rest):,} items", *sums])
     text = (
         f"A weight of 2 means that the item will be ordered twice as often as in {source}. "
-        "An item with no weight is new. Revenue is before any learned correction."
+        "An item with no weight is new."
     )
+    if len(rest):
+        text += " --json gives every item's share."
     return [
         Page(
             "Items",

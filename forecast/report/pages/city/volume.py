@@ -3,15 +3,14 @@
 import numpy as np
 
 from forecast.names import listed
-from forecast.opening.size import Size
 from forecast.report.pages import rhythm
 from forecast.report.pages.blocks import Blocks, Grid, Page, Text, paragraphs, rows_of
 from forecast.report.pages.city import case
 from forecast.report.pages.spelling import about, count_kind, spell
 from forecast.results import CityForecast, Forecast
-from forecast.volume.rhythm import busy_hours, busy_weekdays
+from forecast.sales_model.new_outlet.size import Size
+from forecast.sales_model.rhythm import busy_hours, busy_weekdays
 
-MOST_SITES = 10
 MOST_ITEMS = 30
 
 
@@ -23,12 +22,11 @@ def volume(run: Forecast, city: CityForecast) -> list[Page]:
         Text("How many will come, and when", "title"),
         Text(case.volume(run, city), "answer"),
     ]
-    for site, size in list(zip(city.target.sites, own.sizes, strict=False))[:MOST_SITES]:
+    for site, size in zip(city.target.sites, own.expectation.sizes, strict=False):
         blocks += _site(run, site.outlet, size)
-    if source.takings and source.takings.period == "day" and own.schedule.follows_calendar:
-        blocks += rhythm.weekdays(
-            busy_weekdays((own.schedule.busy * own.schedule.chance)[:364], own.schedule.first)
-        )
+    weekdays = busy_weekdays(own.paths.central[: 52 * 7].sum(axis=1), own.paths.start)
+    if weekdays["share"].max() - weekdays["share"].min() > 0.01:
+        blocks += rhythm.weekdays(weekdays)
     blocks += rhythm.hours(busy_hours(source.orders.log if source.orders else None, []))
     if orders and city.items_per_order:
         top = city.items.nlargest(MOST_ITEMS, "share").query("share > 0")
@@ -42,7 +40,7 @@ def volume(run: Forecast, city: CityForecast) -> list[Page]:
         ]
         rows = [[name, *row] for name, row in zip(top["item"], units.tolist(), strict=True)]
         blocks += [
-            Text("Portions on an average day, for one outlet", "heading"),
+            Text("Portions of the best sellers on an average day, for one outlet", "heading"),
             Grid(columns, rows),
         ]
     return [Page("Volume", blocks)]
@@ -56,14 +54,15 @@ def _site(run: Forecast, name: str, size: Size) -> Blocks:
         ("This site", "number"),
         ("Against your average outlet", "rough change"),
     ]
-    columns.append(("Your high tenth against your low tenth", "rough change"))
+    columns.append(("How much it matters, from your low outlets to your high ones", "rough change"))
     unit = (
         1
-        if not run.source.takings or run.source.takings.orders is None
+        if not run.source.takings or not run.source.takings.order_count
         else run.source.revenue_per_order
     )
     similar = [
-        f"{outlet} ({facts}) takes about {about(monthly * unit, run.source.city.currency)} a month"
+        f"{f'{outlet} ({facts})' if facts else outlet} takes about "
+        f"{about(monthly * unit, run.source.city.currency)} a month"
         for outlet, facts, monthly in rows_of(size.similar)
     ]
     rows = [

@@ -1,0 +1,1 @@
+"""Would it have been right? Each backtest calls the function that forecasts."""

@@ -1,0 +1,1 @@
+"""What will it earn and cost? The accounts, what a lender asks, and the budget."""

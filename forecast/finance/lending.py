@@ -1,0 +1,113 @@
+"""What a lender asks: the owner's return, how far sales may fall, and a bad start."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from forecast.arrays import Array
+from forecast.finance.accounts import settled_profit
+from forecast.finance.projection import Case, Course, project, stacked_line
+
+USUAL_COVER = 1.25  # the floor that banks commonly set
+STRESS = 0.2  # the fall in sales that is tried
+SLOW_MONTHS, SLOW_START = 6, 0.5  # a slow start climbs for so long, from this share; assumed
+HIGHEST_RETURN = 100.0  # in a month; past it, the return is as good as endless
+HALVINGS = 34  # of the search for a return, which leaves it right to eight places
+FALLS = np.linspace(-3, 1, 401)  # in sales, between which cover is as good as a straight line
+
+
+@dataclass(frozen=True)
+class Stressed:
+    """The case with sales lower by `fall` in every month to come."""
+
+    fall: float
+    monthly_profit: float
+    cash_needed: float
+    payback_months: float
+    lowest_cover: float | None
+
+
+def money_made(course: Course) -> Array:
+    """Months × draws: the owner's cash, were the deposit returned and the loan and tax paid then."""
+    at, months = course.settled.figures, course.accounts.months
+    cash, repaid, earned, paid = (
+        stacked_line(months[name]) for name in ("cash", "repayment", "earned", "tax_paid")
+    )
+    opened = np.cumsum(course.settled.case.months.opening)[:, None] * at["outlets"]
+    owed = opened * at["loan"] - np.cumsum(repaid, axis=0)
+    return cash + opened * at["deposit"] - owed - np.maximum(at["tax_rate"] * earned - paid, 0)
+
+
+def yearly_return(course: Course, made: Array) -> Array:
+    """On the owner's cash over the months shown, compounded monthly. `made` is at their end."""
+    months, shown = course.accounts.months, course.settled.case.volume.timing.shown
+    flow, cash = (stacked_line(months[name][:shown]) for name in ("flow", "cash"))
+    flows = np.zeros((shown + 1, len(made)))
+    flows[:-1] = np.diff(cash, axis=0, prepend=0) - flow  # what is paid on opening
+    flows[1:] += flow
+    flows[-1] += made - cash[-1]
+    flows = flows[int(np.abs(flows).any(axis=1).argmax()) :]
+    gains = made >= 0
+    low, high = (
+        np.where(gains, 0, -np.log(HIGHEST_RETURN)),
+        np.where(gains, np.log(HIGHEST_RETURN), 0),
+    )
+    for _ in range(HALVINGS):
+        middle = (low + high) / 2
+        discount, worth = np.exp(-middle), np.zeros(len(made))
+        for own in flows[::-1]:
+            worth *= discount
+            worth += own
+        low, high = np.where(worth > 0, middle, low), np.where(worth > 0, high, middle)
+    return np.where(high < np.log(HIGHEST_RETURN), np.expm1(6 * (low + high)), np.inf)
+
+
+def _with_sales_down(central: Course, falls: Array) -> Course:
+    figures = dict(central.settled.figures)
+    figures["monthly_revenue"] = figures["monthly_revenue"] * (1 - falls)
+    return replace(central, settled=replace(central.settled, figures=figures))
+
+
+def lowest_cover(course: Course) -> Array:
+    """Of the years that are not yet over. It is infinite with nothing to pay."""
+    timing = course.settled.case.volume.timing
+    open_years = (timing.years_shown @ course.shape).any(axis=1)
+    return np.fmin.reduce(
+        stacked_line(course.accounts.years["cover"])[open_years], axis=0, initial=np.inf
+    )
+
+
+def sales_cushion(central: Course) -> float | None:
+    """How far sales may fall before some year's cover is under 1. It is negative if they must rise."""
+    if not np.isfinite(lowest_cover(central)).all():
+        return None
+    cover = lowest_cover(_with_sales_down(central, FALLS))
+    return float(np.interp(-1, -cover, FALLS)) if cover[0] >= 1 and cover[0] > cover[-1] else None
+
+
+def stressed(central: Course) -> Stressed:
+    course = _with_sales_down(central, np.array([STRESS]))
+    profit, cover = (
+        settled_profit(course.settled.figures, course.settled.case.costs),
+        lowest_cover(course).item(),
+    )
+    found = course.accounts
+    return Stressed(
+        STRESS,
+        profit.item(),
+        found.cash_needed.item(),
+        found.payback.item(),
+        cover if np.isfinite(cover) else None,
+    )
+
+
+def slow_start_cash(case: Case) -> float:
+    """With no opening rush, and a ramp-up at least as slow as half a year from half the volume."""
+    at = case.central()
+    at["ramp_up_start"] = np.where(
+        at["ramp_up_months"] > 0, np.minimum(at["ramp_up_start"], SLOW_START), SLOW_START
+    )
+    at["ramp_up_months"] = np.maximum(2 * at["ramp_up_months"], SLOW_MONTHS)
+    return Course.of(
+        project(case, at), 1 / np.maximum(case.volume.rush, 1)[:, None]
+    ).accounts.cash_needed.item()

@@ -1,0 +1,1 @@
+"""What will an order bring and cost? The source, then guesses, then its own sales."""

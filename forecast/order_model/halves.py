@@ -1,0 +1,140 @@
+"""A log's sums by outlet and item, in two halves: a backtest's inputs, and its truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from forecast.arrays import Array, compact, ratio, stable_order
+from forecast.engine.parts import as_far_as_shown, order_parts, sample
+from forecast.engine.ridge import TO_TRUST
+from forecast.records.days import DAY, as_date
+from forecast.records.log import Labels, Log
+
+LONG = 28  # trading days, from which halves are weeks
+SHORT = 4  # and from which they are days
+MOST_CELLS = 500_000  # outlets × items; past it, the rarest items are taken as one
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Arrays are half × outlet × item. Half 0 gives inputs, and half 1 the truth."""
+
+    names: tuple[str, ...]
+    unit: str
+    halves: str
+    column: dict[str, int]  # of each of the log's items
+    units: Array
+    tiers: Array  # each outlet's prices, relative to the chain's
+    net: Array  # at the chain's prices
+    gross: Array
+    orders: Array  # half × outlet
+    parts: Array  # of an order, that one unit of each item makes; learned from half 0
+    values: Array  # of the orders
+    cell: Array  # of the orders: half × outlets + outlet
+
+    @cached_property
+    def whole(self) -> tuple[Array, ...]:
+        return tuple(v.sum(axis=0) for v in (self.units, self.net, self.gross, self.orders))
+
+    def pilots(self, outlets: Array, orders: int, trials: int, rng: np.random.Generator) -> Array:
+        """Trials × outlets: the mean value of so many orders, drawn from half 0."""
+        by_cell = stable_order(self.cell)
+        count = self.orders[0].astype(int)
+        first = (np.cumsum(count) - count)[outlets, None]
+        drawn = rng.integers(count[outlets, None], size=(trials, len(outlets), min(orders, 2000)))
+        return self.values[by_cell[first + drawn]].mean(axis=2)
+
+
+def sums_by_half(log: Log, outlet_tiers: Array) -> Sums:
+    groups, unit, half, halves = split(log)
+    count, items = len(groups.names), len(log.items)
+    column = np.arange(items)
+    if items > (most := max(MOST_CELLS // count, 100)):
+        rank = np.argsort(np.argsort(-np.bincount(log.item, log.units), kind="stable"))
+        column, items = np.minimum(rank, most - 1), most
+    of_ticket, is_order = half * np.int64(count) + groups.codes, log.sizes > 0
+    item = log.item if items == len(log.items) else column[log.item].astype(np.int32)
+    cell = log.on_lines(of_ticket * items)
+    cell += item
+    units, net, gross = (
+        np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
+        for values in (log.units, log.net, log.gross)
+    )
+    tiers = outlet_tiers if groups is log.outlet and len(outlet_tiers) == count else np.ones(count)
+    tiers = tiers * (net.sum(axis=(0, 2)) / tiers).sum() / net.sum()
+    baskets = sparse.csr_array((log.units, item, log.starts.astype(item.dtype)), (len(half), items))
+    given = sample(np.flatnonzero(is_order & (half == 0)))
+    # Prices only sort the items into bands. A median over outlets is no one outlet's own.
+    each = np.ma.masked_equal(ratio(gross[0], units[0]), 0)
+    parts = np.ones(items)
+    if len(given):
+        parts = order_parts(baskets[given], np.ma.median(each, axis=0).filled(0))
+    if len(given) and (
+        unit != "outlet" or count < TO_TRUST
+    ):  # or the outlets themselves show how far
+        parts = as_far_as_shown(parts, baskets[given])
+    orders = np.bincount(of_ticket, is_order, 2 * count).reshape(2, count)
+    return Sums(
+        groups.names,
+        unit,
+        halves,
+        dict(zip(log.items, column.tolist(), strict=True)),
+        units,
+        tiers,
+        net / tiers[:, None],
+        gross / tiers[:, None],
+        orders,
+        parts,
+        log.values[is_order],
+        of_ticket[is_order],
+    )
+
+
+def split(log: Log) -> tuple[Labels, str, Array, str]:
+    """Each ticket's outlet (or period) and its half, with a name for each."""
+    first = 0 if log.day is None else int(log.day.min())
+    days, day = (
+        compact(log.day - first, np.ptp(log.day) + 1)
+        if log.day is not None
+        else (np.empty(0), None)
+    )
+    dates = [as_date((first + number) * DAY) for number in days.tolist()]
+
+    def periods(spell: str) -> Labels:
+        codes, names = pd.factorize(np.array([format(date, spell) for date in dates], object))
+        return Labels(codes[day], tuple(names))
+
+    by_weeks, by_days = len(days) >= LONG, len(days) >= SHORT
+    if log.outlet and len(log.outlet.names) > 1:
+        groups, unit = log.outlet, "outlet"
+    elif len(days) >= 3 * LONG:
+        groups, unit = periods("%Y-%m"), "month"
+    elif len(days) >= 14 and len(days) >= 4 * len((weeks := periods("%G-W%V")).names):
+        groups, unit, by_weeks = weeks, "week", False
+    elif by_days:
+        groups, unit, by_weeks, by_days = periods("%Y-%m-%d"), "day", False, False
+    else:
+        rank = _rank(log, np.zeros(len(log.sizes), int))
+        count = int(np.clip(len(rank) // 200, 2, 10))
+        names = tuple(f"part {number + 1}" for number in range(count))
+        groups, unit = Labels(rank * count // len(rank), names), "part"
+
+    if by_weeks:
+        return groups, unit, np.array([date.isocalendar().week % 2 for date in dates])[day], "weeks"
+    if by_days:  # an outlet's own trading days alternate, whichever days those are
+        traded = np.zeros((len(groups.names), len(days)), bool)
+        traded[groups.codes, day] = True
+        return groups, unit, (np.cumsum(traded, axis=1)[groups.codes, day] - 1) % 2, "days"
+    return groups, unit, _rank(log, groups.codes) % 2, "orders"
+
+
+def _rank(log: Log, group: Array) -> Array:
+    """Each ticket's place in its group, by time or else by its number."""
+    when = log.sequence if log.time is None else log.time
+    order = np.lexsort((group * 0 if when is None else when, group))
+    rank = np.empty(len(order), int)
+    rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+    return rank

@@ -1,1 +1,0 @@
-"""What will it earn and cost? Draws × months of revenue, costs and cash."""

@@ -1,0 +1,1 @@
+"""One model of sales through time, for outlets that exist, are planned, or have just opened."""

@@ -1,0 +1,229 @@
+"""The next months of the outlets that exist."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from forecast.arrays import Array, ratio
+from forecast.engine.draws import ends
+from forecast.engine.variances import Z90
+from forecast.names import counted, listed
+from forecast.records.basics import ENDS, Figure, Note, Setting
+from forecast.records.city import outlet_number
+from forecast.records.days import YEAR, date_of, first_of_month, sums_between
+from forecast.records.log import Log
+from forecast.records.takings import Takings
+from forecast.sales_model.chain import Chain
+from forecast.sales_model.history import MOST_DAYS
+from forecast.sales_model.model import Model
+from forecast.sales_model.paths import Paths
+from forecast.sales_model.rhythm import (
+    busy_hours,
+    busy_weekdays,
+    event_table,
+    portions,
+    season_table,
+)
+from forecast.settings import USUAL_ELASTICITY, value_of
+
+YOUNG = 180  # days, for which an outlet is said to be settling
+PORTION_DAYS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class Ahead:
+    """The frames have estimate, low and high; and `orders` where those are counted."""
+
+    measure: str  # net_sales, or orders if there is no money
+    period: str
+    start: date  # the first day forecast
+    outlets: pd.DataFrame  # by name: opened, the total, and the last and next twelve months
+    days: pd.DataFrame | None  # a row for each outlet and day
+    months: pd.DataFrame
+    chain_days: pd.DataFrame | None
+    chain_months: pd.DataFrame
+    total: Figure
+    history: pd.DataFrame  # the chain's whole months
+    outlet_history: pd.DataFrame  # outlets × months, of which the last may be a part
+    year_months: pd.DataFrame  # the chain's next 365 days, by month
+    last_year: float | None  # the chain's last 365 days
+    next_year: Figure  # and the next 365
+    growth: float  # in those, at the same outlets
+    season: pd.DataFrame | None  # what each month is worth
+    events: pd.DataFrame  # and each holiday or event
+    weekdays: pd.DataFrame | None
+    hours: pd.DataFrame | None
+    portions: pd.DataFrame | None
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """A chain's paths, under any decisions."""
+
+    sales: Paths
+    orders: Paths | None  # if they are counted beside the money
+    growth: Array  # days × outlets, on the log scale
+
+    @classmethod
+    def of(cls, chain: Chain, decided: Mapping[str, Setting]) -> "Expected":
+        sales, growth = chain.sales, chain.growth
+        assert chain.model
+        orders = None if sales is chain.model.paths else chain.model.paths
+        trade = np.ones((1, 1))
+        if stated := decided.get("growth"):
+            years = (np.arange(len(growth))[:, None] + 0.5) / YEAR
+            own, growth = growth, np.broadcast_to(np.log1p(stated.value) * years, growth.shape)
+            trade = np.exp(growth - own)
+        elasticity, price = (
+            decided.get("elasticity", USUAL_ELASTICITY),
+            1 + value_of(decided, "price_change"),
+        )
+        trade = trade * price**elasticity.value
+        unsure = abs(np.log(price)) * (elasticity.high - elasticity.low) / (2 * Z90)
+        if chain.takings and chain.takings.sales is None:
+            price = 1
+        return cls(sales.scaled(trade * price, unsure), orders and orders.scaled(trade), growth)
+
+    def year(self) -> Figure:
+        return self.sales.total(month_edges(self.sales.start, self.sales.start + YEAR))
+
+
+def month_edges(start: int, end: int) -> Array:
+    """The days that part a run of days into calendar months."""
+    firsts = first_of_month(start, np.arange(1, (end - start) // 28 + 2))
+    return np.array([start, *firsts[firsts < end], end])
+
+
+def ahead(
+    chain: Chain,
+    expected: Expected,
+    end: int,
+    wanted: Sequence[str],
+    actual: Takings,
+    log: Log | None,
+) -> Ahead:
+    """`actual` has the sales as they were, and `log` any orders at today's prices."""
+    model, sales = chain.model, expected.sales
+    assert model
+    names = np.array([name or chain.name for name in model.history.outlets], object)
+    picked = [outlet_number(chain.name, name, list(names)) for name in wanted] or range(len(names))
+    shown = np.array([n for n in dict.fromkeys(picked) if not model.open_days.shut[n]], int)
+    start, is_daily = sales.start, model.history.is_daily
+    edges, every_day = month_edges(start, end), np.arange(start, end + 1)
+
+    def figures(three: Iterable[Array], edges: Array, summed: bool = False) -> dict[str, Array]:
+        found = {name: values[: len(edges) - 1] for name, values in zip(ENDS, three, strict=True)}
+        if expected.orders:
+            orders = expected.orders.sums(edges)
+            found["orders"] = orders.sum(axis=1) if summed else orders
+            found["revenue_per_order"] = ratio(found["estimate"], found["orders"], np.nan)
+        return found
+
+    def by_outlet(label: str, when: Array, found: dict[str, Array]) -> pd.DataFrame:
+        outlet = pd.Categorical.from_codes(
+            np.repeat(np.arange(len(shown)), len(when)), pd.Index(names[shown])
+        )
+        columns = {name: values[:, shown].T.ravel() for name, values in found.items()}
+        return pd.DataFrame(
+            {"outlet": outlet, label: np.tile(when, len(shown))} | columns, copy=False
+        )
+
+    months, days = (
+        own.astype("datetime64[D]") for own in (first_of_month(edges[:-1]), every_day[:-1])
+    )
+    year = month_edges(start, start + YEAR)
+
+    def of_chain(edges: Array) -> pd.DataFrame:
+        joint = (sales.sums(edges).sum(axis=1), *ends(sales.draw(edges, 0)))
+        return pd.DataFrame(
+            {"month": first_of_month(edges[:-1]).astype("datetime64[D]")}
+            | figures(joint, edges, True)
+        )
+
+    past = _past(actual, model.history.outlets, start)
+    last_year = np.nansum(past[-YEAR:], axis=0) if len(past) >= YEAR - 7 else None
+    next_year, low, high = (own[0] for own in sales.ranges(year[[0, -1]]))
+    past_edges = month_edges(start - len(past), start)
+    past_months = sums_between(np.nan_to_num(past), past_edges - past_edges[0])
+    outlets = {
+        "opened": [None if np.isnan(day) else date_of(day) for day in model.history.opened[shown]],
+        **{
+            name: v[0, shown]
+            for name, v in figures(sales.ranges(edges[[0, -1]]), edges[[0, -1]]).items()
+        },
+        "next_year": next_year[shown],
+        "next_year_low": low[shown],
+        "next_year_high": high[shown],
+        "last_year": np.nan if last_year is None else last_year[shown],
+    }
+    daily, has_money = sales.central[: 52 * 7, shown].sum(axis=1), actual.sales is not None
+    gains = np.expm1(expected.growth[YEAR] - expected.growth[0])
+    return Ahead(
+        measure="net_sales" if has_money else "orders",
+        period=chain.period,
+        start=date_of(start),
+        outlets=pd.DataFrame(outlets, pd.Index(names[shown], name="outlet")),
+        days=by_outlet("day", days, figures(sales.days(), every_day)) if is_daily else None,
+        months=by_outlet("month", months, figures(sales.ranges(edges), edges)),
+        chain_days=pd.DataFrame({"day": days} | figures(sales.chain_days(), every_day, True))
+        if is_daily
+        else None,
+        chain_months=of_chain(edges),
+        total=sales.total(edges),
+        history=_whole_months(past_edges, past_months.sum(axis=1)),
+        outlet_history=pd.DataFrame(
+            past_months.T[shown],
+            names[shown],
+            first_of_month(past_edges[:-1]).astype("datetime64[D]"),
+        ),
+        year_months=of_chain(year),
+        last_year=None if last_year is None else float(last_year.sum()),
+        next_year=expected.year(),
+        growth=float(ratio(gains @ next_year, next_year.sum())),
+        season=season_table(model),
+        events=event_table(model),
+        weekdays=busy_weekdays(daily, start) if is_daily else None,
+        hours=busy_hours(log, list(wanted)),
+        portions=portions(log, list(wanted), daily[:PORTION_DAYS], start) if is_daily else None,
+        notes=(*chain.notes, *_notes(chain, model, names, end)),
+    )
+
+
+def _past(actual: Takings, outlets: Sequence[str], end: int) -> Array:
+    """Days × outlets, as the sales were. NaN is a day with no record."""
+    actual = actual.among(outlets)
+    return actual.by_day(actual.amounts, max(actual.start, end - MOST_DAYS), end)
+
+
+def _whole_months(edges: Array, sums: Array) -> pd.DataFrame:
+    whole = (edges[:-1] == first_of_month(edges[:-1])) & (edges[1:] == first_of_month(edges[1:]))
+    return pd.DataFrame({"month": edges[:-1][whole].astype("datetime64[D]"), "actual": sums[whole]})
+
+
+def _notes(chain: Chain, model: Model, names: Array, end: int) -> list[Note]:
+    past, calendar, notes = model.history, chain.calendar, []
+    if not model.knows_season:
+        weeks = counted((past.end - past.start) / 7, "week")
+        notes.append(
+            Note(
+                f"With {weeks} of sales, the season is unknown, and the ranges are wider for it.",
+                True,
+            )
+        )
+    if model.open_days.shut.any():
+        notes.append(
+            Note(
+                f"Taken as shut, and so not forecast: {listed(names[model.open_days.shut])}.", True
+            )
+        )
+    if (young := past.opened > past.end - YOUNG).any():
+        notes.append(
+            Note(f"Still settling after opening, which is allowed for: {listed(names[young])}.")
+        )
+    if not calendar.country and past.is_daily:
+        notes.append(Note("Festivals that move, such as Diwali, Eid and Easter, need --country."))
+    return [*notes, *calendar.notes(past.start, past.end, end)]

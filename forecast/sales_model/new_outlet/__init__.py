@@ -1,0 +1,1 @@
+"""How many will come to a new outlet, before it opens and once it trades?"""

@@ -1,0 +1,106 @@
+"""The chance that an outlet trades on a day. A regular closure comes again; a refit does not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.engine.smoothing import group_sums
+from forecast.records.days import YEAR
+from forecast.records.tables import CLOSED
+from forecast.records.takings import LONG_GAP, gaps
+from forecast.sales_model.calendar import Calendar, day_of_year, weekday
+from forecast.sales_model.history import History
+
+HALF_LIFE = 60  # days in which the weight of a day's being open halves
+BY_CHANCE = 1e-3  # a longer gap than is this likely is not just days without a customer
+GONE = 28  # days without a sale, after which an outlet has shut
+ODD_DAY = 0.02  # one day off in so many is no habit
+HOLIDAY_PRIOR = 0.3  # days' worth of belief that a holiday is like the others
+SPARSE_PRIOR = 3  # days' worth, that a weekday is like the others at a shop that seldom sells
+
+
+@dataclass(frozen=True, eq=False)
+class OpenDays:
+    weekdays: Array  # 7 × outlets: the chance of trading
+    yearly: Array  # days of the year × outlets: closed on that date, every year
+    shut: Array  # for good
+    named: dict[str, Array] = field(default_factory=dict)  # a factor on the chance, by holiday
+
+    @classmethod
+    def always(cls, count: int) -> "OpenDays":
+        return cls(
+            np.ones((7, count), np.float32), np.zeros((YEAR, count), bool), np.zeros(count, bool)
+        )
+
+    def on(self, days: Array, calendar: Calendar, outlets: Sequence[str]) -> Array:
+        """Days × outlets, whether or not an outlet has shut."""
+        chance = self.weekdays[weekday(days)] * ~self.yearly[day_of_year(days)]
+        factor = np.ones_like(chance)
+        for name, mask in calendar.named(days).items() if self.named else ():
+            factor[mask] = np.minimum(factor[mask], self.named.get(name.casefold(), 1))
+        return chance * factor * ~calendar.at_outlets(CLOSED, days, outlets)
+
+    def typical(self, outlets: Array, count: int) -> "OpenDays":
+        """What these outlets mostly do, for so many new ones."""
+
+        def mean(values: Array) -> Array:
+            return np.repeat(values[..., outlets].mean(axis=-1, keepdims=True), count, -1)
+
+        named = {name: mean(factor) for name, factor in self.named.items()}
+        return OpenDays(mean(self.weekdays), mean(self.yearly) > 0.5, np.zeros(count, bool), named)
+
+
+def learn_open_days(history: History, known: OpenDays | None = None) -> OpenDays:
+    """What is `known` of others stands until an outlet's own days show otherwise."""
+    days, day, traded = history.days, weekday(history.days), history.traded
+    count, gap = len(history.outlets), gaps(traded)
+    known = known or OpenDays.always(count)
+    since_first = np.maximum.accumulate(traded, axis=0)
+    until_last = np.maximum.accumulate(traded[::-1], axis=0)[::-1]
+    missed = since_first & ~traded & ~history.calendar.at_outlets(CLOSED, days, history.outlets)
+    idle = np.maximum(
+        1 - ratio(traded.sum(axis=0), (traded | (missed & (gap < GONE))).sum(axis=0)), 1e-9
+    )
+    longest = np.maximum(np.log(BY_CHANCE) / np.log(np.minimum(idle, 0.99)), LONG_GAP)
+    gap = np.where(until_last, gap, (~until_last).sum(axis=0))
+    # The days that show whether it opens: single days with sales, and short gaps.
+    opened = history.daily > 0
+    counted = opened | (missed & (gap < longest) & opened.any(axis=0))
+
+    named = history.calendar.named(days)
+    holiday = history.calendar.days_off(days)
+    recent = (0.5 ** ((history.end - days) / HALF_LIFE) * ~holiday).astype(np.float32)[:, None]
+    sums, due = (group_sums(recent * own, day, 7) for own in (opened, counted))
+    is_sparse = idle > 0.5
+    prior = np.where(is_sparse, SPARSE_PRIOR, 1e-3)
+    usual = np.where(is_sparse, ratio(sums.sum(axis=0), due.sum(axis=0), 1), known.weekdays)
+    weekdays = (sums + prior * usual) / (due + prior)
+    just_once = group_sums(counted & ~opened, day, 7) == 1
+    weekdays = np.where(just_once, np.maximum(weekdays, usual), weekdays)
+    weekdays = np.where(weekdays > 1 - ODD_DAY, 1, weekdays).astype(np.float32)
+
+    expected = weekdays[day] * counted
+    any_holiday = np.minimum(
+        (opened[holiday].sum(axis=0) + 1) / (expected[holiday].sum(axis=0) + 1), 1
+    )
+    factors = dict(known.named)
+    for name, mask in named.items():
+        like = any_holiday if holiday[mask].any() else 1
+        like = known.named.get(name.casefold(), like)
+        own = (opened[mask].sum(axis=0) + HOLIDAY_PRIOR * like) / (
+            expected[mask].sum(axis=0) + HOLIDAY_PRIOR
+        )
+        factors[name.casefold()] = np.where(own > 1 - ODD_DAY, 1, own)
+
+    date, surely = day_of_year(days), (weekdays[day] > 0.9) | (gap >= longest)
+    closed, reopened, sold = (
+        group_sums(own, date, YEAR) for own in (missed & surely, missed & until_last, traded)
+    )
+    yearly = ((closed >= 2) & (reopened >= 1) | known.yearly) & (sold == 0)
+    quiet = (missed & ~until_last & ~yearly[date]).sum(axis=0)
+    last_length = np.ones(count)
+    np.maximum.at(last_length, history.takings.outlet, history.takings.lengths)
+    shut = quiet >= np.maximum(np.maximum(GONE, longest), 1.5 * last_length)
+    return OpenDays(weekdays, yearly, shut | ~traded.any(axis=0), factors)

@@ -1,0 +1,99 @@
+"""What is expected of a new outlet: its size once settled, and a lift at first, which fades."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast.arrays import Array, ratio
+from forecast.engine.process import ANY_LEVEL, Runs, Term
+from forecast.engine.variances import MEDIAN_TO_DEVIATION
+from forecast.sales_model.observations import Observations
+
+QUICK, FADE, SLOW = 14, 91, 240  # days in which each part of a lift falls to 1/e
+QUICK_LIFT, SLOW_LIFT = 0.3, 0.15  # their deviations; the middle one is the lift proper
+WORTH = 4  # of the chain's own openings, that other chains' count for
+ANY_SIZE = 0.6  # the deviation of outlets' log sizes, where a chain has too few to show it
+SURPRISE = 2  # deviations from a prior, past which it gives way
+
+
+@dataclass(frozen=True)
+class Belief:
+    """Of a figure on the log scale."""
+
+    expected: float
+    deviation: float
+
+
+ANY_OPENING = Belief(0.5, 0.35)  # the lift of 47 Texan restaurants' openings
+
+
+def fading(runs: Runs, opened: float, days: float) -> Array:
+    """The share of a lift that is left, on average, in each run."""
+    first, end = (np.maximum(day - opened, 0) for day in (runs.first, runs.end))
+    return ratio(days * (np.exp(-first / days) - np.exp(-end / days)), end - first, 1)
+
+
+@dataclass(frozen=True)
+class Prior:
+    size: Belief | None
+    lift: Belief
+    opened: float  # NaN if that was before the records
+
+    def mean(self, runs: Runs) -> Array:
+        level = np.full(len(runs.first), self.size.expected if self.size else 0.0)
+        return (
+            level
+            if np.isnan(self.opened)
+            else level + self.lift.expected * fading(runs, self.opened, FADE)
+        )
+
+    def terms(self, runs: Runs, gaps: Array | None = None) -> list[Term]:
+        """`gaps` are the latest sales, less the mean. A prior that they contradict gives way."""
+        variance = self.size.deviation**2 if self.size else ANY_LEVEL
+        if gaps is not None and len(gaps):
+            variance = max(variance, (gaps.mean() / SURPRISE) ** 2)
+        terms = [Term("level", np.ones(len(runs.first)), variance)]
+        if np.isnan(self.opened):
+            return terms
+        scale = self.lift.deviation / ANY_OPENING.deviation
+        parts = (
+            (FADE, self.lift.deviation),
+            (QUICK, QUICK_LIFT * scale),
+            (SLOW, SLOW_LIFT * scale),
+        )
+        return terms + [
+            Term("opening", fading(runs, self.opened, days), size**2) for days, size in parts
+        ]
+
+
+def spread_of(sizes: Array) -> Belief | None:
+    """The middle and the spread of some outlets' log sizes, which one odd outlet cannot move."""
+    if len(sizes) < 3:
+        return None
+    middle = float(np.median(sizes))
+    apart = MEDIAN_TO_DEVIATION * float(np.median(np.abs(sizes - middle)))
+    return Belief(
+        middle, float(np.sqrt((len(sizes) * apart**2 + 3 * ANY_SIZE**2) / (len(sizes) + 3)))
+    )
+
+
+def learn_openings(seen: Observations, level: Array, opened: Array) -> tuple[Belief, int]:
+    """The lift to expect, from the chain's openings and other chains'; and how many it has."""
+    runs, lifts = seen.runs, []
+    for outlet in np.flatnonzero(np.isfinite(opened)):
+        age = runs.middle[: runs.past] - opened[outlet]
+        rows = np.flatnonzero(np.isfinite(seen.values[:, outlet]) & (age < 400))
+        if len(rows) > 2 and age[rows[0]] < 60 and age[rows[-1]] > 120:
+            curve = fading(runs, opened[outlet], FADE)[rows]
+            curve -= curve.mean()
+            lifts.append(curve @ (seen.values[rows, outlet] - level[rows]) / (curve @ curve))
+    if not lifts:
+        return ANY_OPENING, 0
+    trust, middle = len(lifts) / (len(lifts) + WORTH), float(np.median(lifts))
+    apart = (
+        MEDIAN_TO_DEVIATION * np.median(np.abs(np.array(lifts) - middle))
+        if len(lifts) > 2
+        else ANY_OPENING.deviation
+    )
+    deviation = np.sqrt(trust * apart**2 + (1 - trust) * ANY_OPENING.deviation**2)
+    return Belief(trust * middle + (1 - trust) * ANY_OPENING.expected, float(deviation)), len(lifts)

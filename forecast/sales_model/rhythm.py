@@ -1,0 +1,111 @@
+"""For those who run an outlet: busy weekdays and hours, portions, and what a day is worth."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from forecast.arrays import Array, ratio
+from forecast.names import key
+from forecast.records.days import DAY, YEAR
+from forecast.records.log import Log
+from forecast.sales_model.calendar import WEEKDAYS, day_of_year, month_of_year, weekday
+from forecast.sales_model.model import Model
+
+LATELY = 84  # days of the log, from which hours and portions are taken
+LIKE_ANY_DAY = 20  # units of an item, after which its own weekdays count for half
+
+
+def busy_weekdays(daily: Array, start: int) -> pd.DataFrame:
+    day = weekday(start + np.arange(len(daily)))
+    average = ratio(np.bincount(day, daily, 7), np.bincount(day, minlength=7))
+    return pd.DataFrame(
+        {"weekday": WEEKDAYS, "average": average, "share": ratio(average, average.sum())}
+    )
+
+
+def _lately(log: Log, outlets: list[str]) -> Log:
+    assert log.day is not None
+    kept = log.day > log.day.max() - LATELY
+    if outlets and log.outlet:
+        own = (
+            kept
+            & np.isin(list(map(key, log.outlet.names)), list(map(key, outlets)))[log.outlet.codes]
+        )
+        kept = own if own.any() else kept
+    return log.take(kept)
+
+
+def busy_hours(log: Log | None, outlets: list[str]) -> pd.DataFrame | None:
+    if not log or log.time is None or log.day is None or not log.has_hours:
+        return None
+    log = _lately(log, outlets)
+    assert log.time is not None
+    hour = (log.time % DAY // 3600 - 4) % 24  # from the start of the business day
+    table = {
+        "orders": np.bincount(hour, log.sizes > 0, 24),
+        "sales": np.bincount(hour, log.values, 24),
+    }
+    used = np.flatnonzero(table["orders"] > 0.001 * log.orders)
+    shares = pd.DataFrame(
+        {"hour": (np.arange(24) + 4) % 24} | {n: ratio(v, v.sum()) for n, v in table.items()}
+    )
+    return shares.iloc[used[0] : used[-1] + 1].reset_index(drop=True)
+
+
+def portions(log: Log | None, outlets: list[str], sales: Array, start: int) -> pd.DataFrame | None:
+    """Items × days: each day's forecast sales, in the units that lately went with that weekday."""
+    if not log or log.day is None or not log.itemised:
+        return None
+    log = _lately(log, outlets)
+    assert log.day is not None
+    day, items = weekday(log.day.astype(np.int64)), len(log.items)
+    units = np.bincount(log.on_lines(day) * items + log.item, log.units, 7 * items).reshape(
+        7, items
+    )
+    usual = np.outer(np.bincount(day, log.values, 7), ratio(units.sum(axis=0), log.net.sum()))
+    per_sale = (
+        ratio(units.sum(axis=0), log.net.sum()) * (units + LIKE_ANY_DAY) / (usual + LIKE_ANY_DAY)
+    )
+    days = start + np.arange(len(sales))
+    table = pd.DataFrame(
+        (per_sale[weekday(days)] * sales[:, None]).T,
+        pd.Index(log.items, name="item"),
+        days.astype("datetime64[D]"),
+    )
+    return table.iloc[
+        np.argsort(-units.sum(axis=0), kind="stable")[: np.count_nonzero(units.any(axis=0))]
+    ]
+
+
+def season_table(model: Model) -> pd.DataFrame | None:
+    """What a day in each month is worth, against the year's average."""
+    if not model.knows_season:
+        return None
+    days = model.paths.start + np.arange(YEAR)
+    month, daily = month_of_year(days), np.exp(model.season[day_of_year(days)])
+    effect = np.bincount(month, daily) / np.bincount(month) / daily.mean() - 1
+    return pd.DataFrame({"month": np.arange(12) + 1, "effect": effect})
+
+
+def event_table(model: Model) -> pd.DataFrame:
+    """What each holiday or event adds to a day's sales. Two names on one day share the credit."""
+    past = model.history
+    named, outlets = past.calendar.named(past.days), model.mature
+    effects, closures = model.effects.typical(outlets, 1), model.open_days.typical(outlets, 1)
+    daily = replace(effects, weekdays=effects.weekdays * 0).on(past.days, past.calendar, [""])[:, 0]
+    own = {name: effects.chain.get(("name", name.casefold()), 0) for name in named}
+    names_on_day = np.sum([np.zeros(len(daily)), *named.values()], axis=0)
+    unnamed = daily - np.sum([np.zeros(len(daily)), *(own[n] * named[n] for n in named)], axis=0)
+    rows = []
+    for name, days in named.items():
+        effect = own[name] + np.mean(unnamed[days] / names_on_day[days])
+        effect = np.expm1(effect if past.is_daily else model.size_of(f"event {name}"))
+        is_closed = past.is_daily and closures.named.get(name.casefold(), [1])[0] < 0.5
+        rows.append((name, -1.0 if is_closed else float(effect), int(days.sum())))
+    for name in past.calendar.local_events:
+        if name.casefold() in effects.local:
+            seen = past.calendar.at_outlets(name, past.days, past.outlets).any(axis=1).sum()
+            rows.append((name, float(np.expm1(effects.local[name.casefold()])), int(seen)))
+    rows.sort(key=lambda row: -row[1])
+    return pd.DataFrame(rows, columns=["name", "effect", "times_seen"])

@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import as_json, refused, run, write
+from pytest import approx
+from simulated import WEEK, daily_sales
+
+import forecast
+
+
+def flat(first, last, outlets=("A",), sales=100.0):
+    days = pd.date_range(first, last)
+    rows = [(day, outlet, sales) for day in days for outlet in outlets]
+    return pd.DataFrame(rows, columns=["date", "outlet", "net_sales"])
+
+
+def command(table, options=""):
+    write("data/a/sales.csv", table.to_csv(index=False))
+    return as_json(f"sales a {options}")
+
+
+def test_a_steady_shop_closed_on_mondays():
+    table = flat("2026-01-01", "2026-04-20")
+    result = command(table[table["date"].dt.day_of_week > 0], "--months 1")
+    (outlet,) = result["outlets"]
+    # The sales end on Sunday 19 April. Then April has 9 open days, and May 27.
+    assert [month["month"] for month in outlet["months"]] == ["2026-04", "2026-05"]
+    assert [month["estimate"] for month in outlet["months"]] == approx([900, 2700], rel=0.01)
+    assert [day["estimate"] for day in outlet["days"][:2]] == approx([0, 100], abs=1)
+    assert result["chain"]["total"]["estimate"] == approx(3600, rel=0.01)
+    assert "season is unknown" in " ".join(result["notes"])
+
+
+def test_a_refit_a_part_day_and_a_day_of_refunds_are_no_slump():
+    table = flat("2026-01-01", "2026-06-30")
+    table.loc[table["date"] == "2026-06-30", "net_sales"] = 12
+    table.loc[table["date"] == "2026-06-25", "net_sales"] = -40
+    result = command(table[~table["date"].between("2026-05-25", "2026-06-14")], "--months 1")
+    assert result["chain"]["months"][-1]["estimate"] == approx(3100, rel=0.03)
+
+
+def test_an_outlet_that_has_shut_is_not_forecast():
+    table = pd.concat([flat("2026-01-01", "2026-06-30"), flat("2026-01-01", "2026-03-15", "B")])
+    result = command(table, "--months 1")
+    assert [outlet["name"] for outlet in result["outlets"]] == ["A"]
+    assert result["chain"]["total"]["estimate"] == approx(3100, rel=0.01)
+
+
+def test_a_price_rise_carries_forward():
+    table = flat("2025-01-01", "2026-06-30").assign(orders=10)
+    table.loc[table["date"] >= "2026-05-20", "net_sales"] = 120
+    months = command(table)["chain"]["months"]
+    assert [month["revenue_per_order"] for month in months] == approx([12] * 12, rel=0.01)
+    assert months[0]["orders"] == approx(310, rel=0.01)
+
+
+def test_a_planned_closure_and_a_repeated_event():
+    table = flat("2026-01-01", "2026-06-30")
+    fairs = ["2026-02-14", "2026-03-18", "2026-04-23", "2026-05-15"]
+    table.loc[table["date"].isin(pd.to_datetime(fairs)), "net_sales"] = 200
+    events = "".join(f"{day},,Fair\n" for day in [*fairs, "2026-07-02"])
+    write("data/a/events.csv", f"date,until,name\n{events}2026-07-03,2026-07-04,closed\n")
+    days = command(table)["chain"]["days"][:5]
+    assert [day["estimate"] for day in days] == approx([100, 200, 0, 0, 100], rel=0.08)
+
+
+def test_season_festival_growth_and_weekdays_are_recovered():
+    table, truth = daily_sales(np.random.default_rng(0))
+    found = forecast.forecast_sales(table, country="IT")
+    assert found.growth == approx(0.1, abs=0.045)
+    assert found.season["effect"].to_numpy() == approx(
+        0.2 * np.cos((np.arange(12) + 0.5) * np.pi / 6), abs=0.04
+    )
+    assert found.weekdays["share"].to_numpy() == approx(WEEK / WEEK.sum(), abs=0.005)
+    days = found.chain_days.set_index("day")["estimate"]
+    assert days["2027-03-28"] == approx(truth["2027-03-28"], rel=0.1)  # Easter, which has moved
+    assert days["2027-04-04"] == approx(truth["2027-04-04"], rel=0.1)
+    assert found.chain_months["estimate"].to_numpy() == approx(truth.resample("MS").sum(), rel=0.06)
+
+
+def test_a_young_outlet_borrows_the_chains_season():
+    table, truth = daily_sales(np.random.default_rng(1))
+    young = table[(table["outlet"] != "Shop 0") | (table["date"] >= "2026-11-20")]
+    sites = pd.DataFrame({"outlet": ["Shop 0"], "opened": ["2020-01-01"]})
+    months = forecast.forecast_sales({"sales": young, "sites": sites}, outlets="shop 0").months[
+        "estimate"
+    ]
+    whole = truth.resample("MS").sum().to_numpy()
+    assert months[6] / months[0] == approx(whole[6] / whole[0], rel=0.1)
+
+
+def test_nothing_after_a_cut_reaches_its_forecast():
+    table, _ = daily_sales(np.random.default_rng(2), outlets=3)
+    later = table.assign(
+        net_sales=table["net_sales"] * np.where(table["date"] > "2026-03-31", 5, 1)
+    )
+    alone = forecast.forecast_sales(table[table["date"] <= "2026-03-31"])
+    pd.testing.assert_frame_equal(
+        forecast.forecast_sales(later, until="2026-03-31").months, alone.months
+    )
+    # A replay that saw the future would not miss a rise to five times by four fifths.
+    jumped = table.assign(
+        net_sales=table["net_sales"] * np.where(table["date"] > "2026-11-30", 5, 1)
+    )
+    missed = (
+        forecast.forecast_sales(own).track_record["months"]["forecast"] for own in (table, jumped)
+    )
+    assert next(missed) < 0.08 < 0.25 < next(missed)
+
+
+@pytest.mark.parametrize("period", ["W-SUN", "M"])
+def test_weeks_and_months_agree_with_days(period):
+    table, _ = daily_sales(np.random.default_rng(3))
+    table = table[table["date"].between("2024-01-01", "2026-05-31")]  # whole weeks and months
+    summed = table.groupby([table["date"].dt.to_period(period).dt.start_time, "outlet"])[
+        "net_sales"
+    ].sum()
+    by_day, coarse = (forecast.forecast_sales(own) for own in (table, summed.reset_index()))
+    assert coarse.days is None
+    for one, other in ((by_day, coarse), (coarse, by_day)):
+        assert (
+            one.chain_months["estimate"]
+            .between(other.chain_months["low"], other.chain_months["high"])
+            .all()
+        )
+
+
+def test_a_months_range_is_not_the_sum_of_its_days():
+    found = forecast.forecast_sales(daily_sales(np.random.default_rng(4))[0])
+    month, days = found.months.iloc[0], found.days.iloc[:31]
+    assert month["estimate"] == approx(days["estimate"].sum())
+    assert days["low"].sum() < month["low"] < month["high"] < days["high"].sum()
+
+
+@pytest.mark.parametrize(
+    ("options", "part"),
+    [
+        ("--country Itlay", "Italy"),
+        ("--outlet Fortt", '"Fort"'),
+        ("--months 99", "1 to 36"),
+        ("--until 2024-01-05", "at least"),
+        ("--since 5/1", "2026-03-14"),
+    ],
+)
+def test_bad_requests(options, part):
+    assert part in refused(f"sales kochi {options}")
+
+
+def test_two_totals_for_one_day_are_refused_and_a_stray_date_is_set_aside():
+    table = flat("2026-01-01", "2026-03-31")
+    result = command(pd.concat([table, flat("2062-01-15", "2062-01-15")]))
+    assert "2062-01-15" in " ".join(result["notes"])
+    assert result["chain"]["months"][0]["month"] == "2026-04"
+    write(
+        "data/a/sales.csv",
+        pd.concat([table, flat("2026-01-15", "2026-01-15", sales=70)]).to_csv(index=False),
+    )
+    assert "row 92" in refused("sales a")
+
+
+def test_portions_and_hours_from_a_log():
+    days = pd.date_range("2026-03-01", "2026-04-30")
+    rows = [
+        f"{n}{hour},{day:%Y-%m-%d} {hour}:30,{line}"
+        for n, day in enumerate(days)
+        for hour, line in ((12, "Pie,3,30"), (19, "Tea,1,2"))
+    ]
+    write("data/a.csv", "\n".join(["order_id,date,item,quantity,amount", *rows]))
+    found = forecast.forecast_sales("a")
+    assert found.portions.to_numpy() == approx(np.array([[3] * 14, [1] * 14]), rel=0.02)
+    assert found.hours.query("orders > 0")["hour"].tolist() == [12, 19]
+    assert "twelve months from 1 May 2026" in run("sales a").stdout
