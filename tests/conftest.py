@@ -1,13 +1,18 @@
 import json
+import os
 import shlex
 import shutil
 import subprocess
+from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from forecast.cli import main
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does; tests run side by side
 
 MENU = "item,price\nTaco,80\nBurrito,120\nQuesadilla,180\nNachos,250\n"
 MYSORE = "item,share\nTaco,0.4\nBurrito,0.3\nQuesadilla,0.15\nNachos,0.15\n"
@@ -69,6 +74,44 @@ def log(*orders, header="order_id,item,quantity,amount"):
             number += 1
             rows += [f"{number},{line}" for line in lines]
     return "\n".join(rows) + "\n"
+
+
+def till(days, order, each_day=20, first="2026-01-05"):
+    """A log in which `order(day, n)` gives a list of "item,quantity,amount", or nothing.
+
+    A dict at the list's end has further columns.
+    """
+    rows, more = [], {}
+    for day, n in product(range(days), range(each_day)):
+        lines = list(order(day, n) or ())
+        if lines and isinstance(lines[-1], dict):
+            more = dict(lines.pop())
+        when = f"{date.fromisoformat(first) + timedelta(day)} {more.get('hour', 12)}:{n:02}"
+        extra = "".join(f",{value}" for name, value in more.items() if name != "hour")
+        rows += [f"{day * each_day + n + 1},{when},{line}{extra}\n" for line in lines]
+    header = ["order_id", "timestamp", "item", "quantity", "net sales", *more]
+    return ",".join(name for name in header if name != "hour") + "\n" + "".join(rows)
+
+
+def takings(first, last, **outlets):
+    """Daily totals. Each outlet is a function of the date, that gives orders or (orders, bill)."""
+    rows, first = ["date,outlet,orders,net_sales\n"], date.fromisoformat(first)
+    for day in (first + timedelta(n) for n in range((date.fromisoformat(last) - first).days + 1)):
+        for name, trade in outlets.items():
+            orders, bill = sold if isinstance(sold := trade(day), tuple) else (sold, 10)
+            rows += [f"{day},{name},{orders},{orders * bill:.2f}\n"] if orders else []
+    return "".join(rows)
+
+
+def plan_of(**settings):
+    return "setting,value\n" + "".join(f"{name},{value}\n" for name, value in settings.items())
+
+
+def old(**tables):
+    """Write a source, and give its name."""
+    for name, text in tables.items():
+        write(f"data/old/{name}.csv", text)
+    return "old"
 
 
 def cells(sheet):

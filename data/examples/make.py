@@ -158,6 +158,12 @@ def chennai():
         ("cost_wages", 380000, 340000, 440000),
         ("opening_cost", 2500000, "", ""),
         ("commission_delivery", "22%", "", ""),
+        ("deposit", 600000, "", ""),
+        ("loan", 1800000, "", ""),
+        ("interest_rate", "12%", "", ""),
+        ("loan_months", 48, "", ""),
+        ("grace_months", 3, "", ""),
+        ("tax_rate", "25%", "", ""),
     ]
     write(pd.DataFrame(plan, columns=["setting", "value", "low", "high"]), "chennai/plan.csv")
     write(

@@ -73,7 +73,9 @@ class Forecaster:
         """The first works out what all share, so that the rest can go side by side."""
         with ThreadPoolExecutor(2) as pool:
             peers = self.peers({**cities[0].plan, **self.changes})
-            pool.submit(lambda: peers.sizes)  # a head start; any error is met again below
+            # These get a head start. Any error in them is met again below.
+            pool.submit(lambda: self.source.orders and self.source.orders.baskets.patterns)
+            pool.submit(lambda: peers.sizes)
             return _Cases(self, cities[0]).all(), *pool.map(
                 lambda city: _Cases(self, city).all(), cities[1:]
             )

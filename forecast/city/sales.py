@@ -41,9 +41,9 @@ def existing_outlets(
             end, min(int(first_of_month(budget.months.end - 1, 1)), furthest) if budget else 0
         ),
     )
+    expected, actual = Expected.of(chain, decided), renamed(source.takings)[0]
     with ThreadPoolExecutor(1) as pool:
         replaying = pool.submit(replay, chain)
-        expected, actual = Expected.of(chain, decided), renamed(source.takings)[0]
         found = ahead(
             chain, expected, end, outlets, actual, source.orders.repriced if source.orders else None
         )

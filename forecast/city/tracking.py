@@ -76,16 +76,15 @@ def _tracking(
     )
     if trading.planned is not None:
         table["planned_orders"], table["planned_revenue"] = trading.planned, trading.planned * bill
-    if budget:
+    if budget and budget.month:
         by_month = (
             budget.months.groupby("month")[["to_date", "orders_to_date"]]
             .sum(min_count=1)
             .reindex(timing.starts)
         )
         money, orders = by_month.to_numpy().T
-        orders = np.where(np.isnan(orders), money / bill, orders)
-        for name, values in (("planned_orders", orders), ("planned_revenue", money)):
-            table[name] = np.where(np.isnan(money), table.get(name, np.nan), values)
+        table["planned_orders"] = np.where(np.isnan(orders), money / bill, orders)
+        table["planned_revenue"] = money
     if "planned_revenue" in table:
         each = ratio(table["planned_revenue"].to_numpy(), table["planned_orders"].to_numpy(), bill)
         table["from_orders"] = (table["orders"] - table["planned_orders"]) * each

@@ -232,10 +232,14 @@ class Process:
         growth = (
             np.where(runs.middle < runs.now, 1, GROWTH_KEPT) * (runs.middle - runs.now) / SOLAR_YEAR
         )
+        (clarity, rate), is_long = (
+            tried(growth),
+            np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR,
+        )
+        if is_long and clarity > (CLEAR if errors < TOO_LARGE else errors):
+            return [Term("growth", growth, rate**2)]
         if errors < TOO_LARGE:
-            clarity, rate = tried(growth)
-            is_long = np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR
-            return [Term("growth", growth, rate**2)] if is_long and clarity > CLEAR else []
+            return []
         once = runs.share(first, end)
         size = tried(once)[1]
         years = np.arange(-5, (runs.end.max() - first) // 365 + 1)[:, None] * SOLAR_YEAR

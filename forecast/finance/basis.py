@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.names import did_you_mean, listed
+from forecast.names import did_you_mean, listed, squash
 from forecast.order_model.forecast import OrderForecast
-from forecast.order_model.source.channels import stands_for
+from forecast.order_model.source.channels import applies_to
 from forecast.order_model.target.target import Target
 from forecast.records.basics import InputError, Setting
 from forecast.settings import USUAL_ELASTICITY, Plan, value_of
@@ -102,13 +102,9 @@ def _commissioned(target: Target, sales: dict[str, float]) -> dict[str, float]:
     plan, names = target.city.plan, list(sales)
     rate_of = ["commission"] * len(names)
     rates = [name for name in plan if name.startswith("commission_")]
-    reach = {
-        rate: stands_for(
-            rate.removeprefix("commission_"), [name.replace("(new)", "") for name in names]
-        )
-        for rate in rates
-    }
-    for rate in sorted(rates, key=lambda rate: -reach[rate].sum()):  # a channel's own rate wins
+    plain = [name.replace("(new)", "") for name in names]
+    reach = {rate: applies_to(rate.removeprefix("commission_"), plain) for rate in rates}
+    for rate in sorted(rates, key=lambda rate: -reach[rate].sum()):
         if not reach[rate].any():
             wanted, known = (
                 rate.removeprefix("commission_"),
@@ -126,6 +122,11 @@ def _commissioned(target: Target, sales: dict[str, float]) -> dict[str, float]:
         rate_of = [
             rate if applies else own for applies, own in zip(reach[rate], rate_of, strict=True)
         ]
+    # A channel's own rate wins.
+    rate_of = [
+        own if (own := f"commission_{squash(name)}") in plan else rate
+        for name, rate in zip(plain, rate_of, strict=True)
+    ]
     return {
         rate: sum(share for share, own in zip(sales.values(), rate_of, strict=True) if own == rate)
         for rate in ("commission", *rates)

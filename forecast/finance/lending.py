@@ -11,8 +11,8 @@ from forecast.finance.projection import Case, Course, project, stacked_line
 USUAL_COVER = 1.25  # the floor that banks commonly set
 STRESS = 0.2  # the fall in sales that is tried
 SLOW_MONTHS, SLOW_START = 6, 0.5  # a slow start climbs for so long, from this share; assumed
-HIGHEST_RETURN = 100.0  # in a month; past it, the return is as good as endless
-HALVINGS = 34  # of the search for a return, which leaves it right to eight places
+RATES = np.sinh(np.linspace(-4, 6, 51)) / 50  # a month, as logs, among which a return is sought
+HALVINGS = 26  # of the gap between two of those, which leaves it right to eight places
 FALLS = np.linspace(-3, 1, 401)  # in sales, between which cover is as good as a straight line
 
 
@@ -47,11 +47,10 @@ def yearly_return(course: Course, made: Array) -> Array:
     flows[1:] += flow
     flows[-1] += made - cash[-1]
     flows = flows[int(np.abs(flows).any(axis=1).argmax()) :]
-    gains = made >= 0
-    low, high = (
-        np.where(gains, 0, -np.log(HIGHEST_RETURN)),
-        np.where(gains, np.log(HIGHEST_RETURN), 0),
-    )
+    # With a loan to repay at the end there may be two answers. The higher is the meaningful one.
+    is_worth = np.exp(-np.outer(RATES, np.arange(len(flows)))) @ flows > 0
+    highest = len(RATES) - 1 - is_worth[::-1].argmax(axis=0)
+    low, high = RATES[highest], RATES[np.minimum(highest + 1, len(RATES) - 1)]
     for _ in range(HALVINGS):
         middle = (low + high) / 2
         discount, worth = np.exp(-middle), np.zeros(len(made))
@@ -59,7 +58,8 @@ def yearly_return(course: Course, made: Array) -> Array:
             worth *= discount
             worth += own
         low, high = np.where(worth > 0, middle, low), np.where(worth > 0, high, middle)
-    return np.where(high < np.log(HIGHEST_RETURN), np.expm1(6 * (low + high)), np.inf)
+    yearly = np.where(is_worth[-1], np.inf, np.expm1(12 * (low + high) / 2))
+    return np.where(is_worth.any(axis=0), yearly, -1)
 
 
 def _with_sales_down(central: Course, falls: Array) -> Course:

@@ -1,6 +1,5 @@
 """A dish that is withdrawn, new, or sold more or less often trades units with its substitutes."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +14,6 @@ from forecast.order_model.target.mix import share_out, too_much
 from forecast.order_model.target.target import Target
 from forecast.records.basics import InputError, Note
 
-# Categories that are ordered beside a main, and not instead of one.
-EXTRAS = re.compile(
-    r"dessert|sweet|drink|beverage|\bsides?\b|starter|appeti[sz]er|extra|add.?on|dip|sauce|bread|ice.?cream|shake|juice|wine|beer",
-    re.I,
-)
 WITHIN_CATEGORY = 0.5  # of what the orders leave open, that is taken to trade in a category
 SIDE = 0.1  # of a main's part of an order, under which an item is no part of it
 PRICE_REACH = 1.0  # the squared log of two prices' ratio, at which one is 1/e as good a substitute
@@ -147,8 +141,10 @@ def _all_stated(address: str, units: Array, parts: Array, shares: Array, wanted:
 
 def _substitutes(target: Target, habits: _Habits, item: int, rest: Array, parts: Array) -> Array:
     items, source, is_new = target.items, target.source, not target.usual[item]
-    mates, is_extra = rest * items.mates(item), bool(EXTRAS.search(items.categories[item]))
-    pool = mates if mates.any() else rest
+    mates, is_extra = rest * items.mates(item), bool(items.is_extra[item])
+    # It stays within its category. Failing that, a main trades with no extra, nor an extra at all.
+    mains = rest * ~target.items.is_extra if items.categories[item] else rest
+    pool = mates if mates.any() else mains if mains.any() else rest
     has_baskets = bool(source.orders and source.orders.log.numbered) or not source.one_item_an_order
     if is_new and is_extra and has_baskets and not mates.any():
         return np.zeros((3, len(rest)))
@@ -161,6 +157,8 @@ def _substitutes(target: Target, habits: _Habits, item: int, rest: Array, parts:
     chance, beside = habits.beside(own)
     otherwise = ratio(habits.chance - chance * beside, np.array(1 - chance))
     gap = np.maximum(otherwise - beside, 0) * (pool > 0)
+    if is_extra and not mates.any():
+        gap[:] = 0
     noise = ratio(
         otherwise * (1 - np.minimum(otherwise, 1)), np.array(chance * habits.has.shape[0])
     )

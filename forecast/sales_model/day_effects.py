@@ -25,6 +25,7 @@ OWN_HOLIDAY = 0.1  # of an outlet, from the chain's
 OWN_WEEKDAY = 0.3
 ANY_DAY = 0.2  # of a day's sales, where no days show it
 LEAST_NOISE = 0.003  # so that sales which never vary still give finite weights
+LEAST_SCALE = 0.04  # so that the days on either side of a step are not taken for special dates
 SHARED_NOISE = 0.1  # that a day has at every outlet, so that no quiet outlet speaks for all
 WEEKDAY_HALF_LIFE = 300  # days
 FESTIVE = (0, 1, 44, 356, 357, 358, 359, 363, 364)  # New Year, Valentine's Day and Christmas
@@ -205,7 +206,7 @@ class _Regression:
         )
         earlier = np.array([effects.chain.get(name, 0) for name in self.names])
         left = chain - masks @ earlier
-        scale = max(MEDIAN_TO_DEVIATION * np.median(np.abs(chain[present > 0])), LEAST_NOISE)
+        scale = max(MEDIAN_TO_DEVIATION * np.median(np.abs(chain[present > 0])), LEAST_SCALE)
         trust = np.sqrt(present) * (
             np.minimum((TAILS + 1) / (TAILS + (left / scale) ** 2), 1) if effects.chain else 1
         )

@@ -5,6 +5,7 @@ from that. The constants were chosen on four real chains, and checked on four ot
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -152,7 +153,10 @@ def _condition(process: Process, each: Sequence[Series]) -> tuple[Process, list[
         len(one.terms) != len(other.terms) for one, other in zip(sample, explained, strict=True)
     ):
         process = process.fitted(explained, prior)
-    return process, [_posterior(process, series, len(each) > 1) for series in each]
+    if len(each) <= SAMPLED:
+        return process, [_posterior(process, series, len(each) > 1) for series in each]
+    with ThreadPoolExecutor(2) as pool:
+        return process, list(pool.map(lambda series: _posterior(process, series, True), each))
 
 
 def _posterior(process: Process, series: Series, among_others: bool) -> Posterior:

@@ -89,17 +89,16 @@ def season_table(model: Model) -> pd.DataFrame | None:
 
 
 def event_table(model: Model) -> pd.DataFrame:
-    """What each holiday or event adds to a day's sales. Two names on one day share the credit."""
+    """What each holiday or event adds to a day's sales. Of two names on one day, each has its own."""
     past = model.history
     named, outlets = past.calendar.named(past.days), model.mature
     effects, closures = model.effects.typical(outlets, 1), model.open_days.typical(outlets, 1)
     daily = replace(effects, weekdays=effects.weekdays * 0).on(past.days, past.calendar, [""])[:, 0]
     own = {name: effects.chain.get(("name", name.casefold()), 0) for name in named}
-    names_on_day = np.sum([np.zeros(len(daily)), *named.values()], axis=0)
-    unnamed = daily - np.sum([np.zeros(len(daily)), *(own[n] * named[n] for n in named)], axis=0)
+    by_names = np.sum([np.zeros(len(daily)), *(own[name] * named[name] for name in named)], axis=0)
     rows = []
     for name, days in named.items():
-        effect = own[name] + np.mean(unnamed[days] / names_on_day[days])
+        effect = own[name] + np.median((daily - by_names)[days])
         effect = np.expm1(effect if past.is_daily else model.size_of(f"event {name}"))
         is_closed = past.is_daily and closures.named.get(name.casefold(), [1])[0] < 0.5
         rows.append((name, -1.0 if is_closed else float(effect), int(days.sum())))

@@ -38,3 +38,9 @@ def stands_for(channel: str, names: Sequence[str]) -> Array:
         if itself.any() or re.search(PLATFORMS, channel, re.I)
         else of_its_kind(channel, names)
     )
+
+
+def applies_to(channel: str, names: Sequence[str]) -> Array:
+    """A rate for delivery is for every platform too."""
+    itself = stands_for(channel, names)
+    return itself if re.search(PLATFORMS, channel, re.I) else itself | of_its_kind(channel, names)

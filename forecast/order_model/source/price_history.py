@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, compact, ratio
 from forecast.engine.change_points import spells
 from forecast.records.log import Log
 
@@ -22,6 +22,7 @@ LASTING = 14  # days; a lower price that is briefer is a promotion
 SETTLED = 56  # days after which a lower price is no longer in doubt
 SEASON = 90  # days; a price that goes back within these was temporary
 MOVED = 0.005  # a smaller step, on the log scale, is rounding
+ENOUGH = 300_000  # lines, that show all of the prices that matter
 GRAIN = 1000  # prices are compared to a thousandth
 
 
@@ -49,15 +50,17 @@ class Prices:
 
 @dataclass(frozen=True, eq=False)
 class PriceHistory:
-    prices: Prices
-    factor: Array | None  # brings each line to the latest level; None if no price changed
-    current: Array  # the lines sold at today's regular prices
+    sample: Log  # that it was learned from
+    prices: Prices  # of that
+    factor: Array | None  # brings each line of the whole log to the latest level, if any changed
+    current: Array  # the sample's lines that were sold at today's regular prices
     otherwise: Array  # each item's factor if the log's last price is read the other way
 
     def applied_to(self, log: Log) -> Log:
         if self.factor is None:
             return log
-        return replace(log, net=log.net * self.factor, gross=log.gross * self.factor)
+        net = log.net * self.factor
+        return replace(log, net=net, gross=net if log.gross is log.net else log.gross * self.factor)
 
 
 class _Spell(NamedTuple):
@@ -74,53 +77,112 @@ class _Spell(NamedTuple):
     error: float
 
 
-def price_history(log: Log) -> PriceHistory:
+def price_history(whole: Log) -> PriceHistory:
+    log = _sample(whole)
     prices, items = Prices.of(log), len(log.items)
     lines = np.bincount(prices.of_line) * (prices.price > 0)
     commonest = np.zeros(items, np.int64)
     np.maximum.at(commonest, prices.item, lines)
     varies = np.bincount(prices.item, lines, items) - commonest >= EVIDENCE
-    unchanged = PriceHistory(prices, None, np.ones(len(log.item), bool), np.ones(items))
-    if log.day is None or not log.itemised or not varies.any():
+    unchanged = PriceHistory(log, prices, None, np.ones(len(log.item), bool), np.ones(items))
+    if log.day is None or whole.day is None or not log.itemised or not varies.any():
         return unchanged
 
     rows = np.flatnonzero((varies[prices.item] & (prices.price > 0))[prices.of_line])
-    day = log.on_lines(log.day - log.day.min())[rows].astype(np.int64)
+    first, span = int(whole.day.min()), int(np.ptp(whole.day)) + 1
+    day, item = log.on_lines(log.day - first)[rows].astype(np.int64), log.item[rows]
     levels, level = np.unique(prices.price, return_inverse=True)
-    series, level = _price_lists(log, rows), level[prices.of_line[rows]]
-    span = int(day.max()) + 1
+    lists = _PriceLists.of(log, rows)
+    series, level = lists.numbers(log)[rows], level[prices.of_line[rows]]
     found, starts = _spells(series * span + day, level, levels, span)
-    factor, temporary, otherwise = (
-        np.ones(len(starts)),
-        np.zeros(len(starts), bool),
-        np.ones(len(starts)),
-    )
+    factor, otherwise = np.ones((2, len(starts)))
+    temporary = np.zeros(len(starts), bool)
     for _, own in groupby(found, lambda spell: spell.series):
         _judge(list(own), factor, temporary, otherwise)
     if (factor == 1).all() and not temporary.any() and (otherwise == 1).all():
         return unchanged
 
-    spell, item = np.searchsorted(starts, series * span + day, "right") - 1, log.item[rows]
-    of_line, current = np.ones(len(log.item)), np.ones(len(log.item), bool)
-    of_line[rows] = _with_closed_lists(factor[spell], series, item, day)
-    current[rows] = (of_line[rows] == 1) & ~temporary[spell]
-    money = log.gross[rows] * of_line[rows]
+    # Lists × days, with a last row for the lines that are on no list.
+    begins = np.where(np.diff(starts // span, prepend=-1) > 0, starts // span * span, starts)
+    lengths = np.diff(begins, append=(series.max() + 1) * span)
+    spell = np.repeat(np.arange(len(starts), dtype=np.int32), lengths).reshape(-1, span)
+    by_day = np.vstack(
+        [
+            factor[spell] * _since_closed(factor[spell[series, day]], series, item, day)[:, None],
+            np.ones(span),
+        ]
+    )
+    of_line, spell = by_day[series, day], spell[series, day]
+    current, money = unchanged.current.copy(), log.gross[rows] * of_line
+    current[rows] = (of_line == 1) & ~temporary[spell]
     other = ratio(
         np.bincount(item, money * otherwise[spell], items), np.bincount(item, money, items), 1
     )
-    return PriceHistory(prices, of_line if (factor != 1).any() else None, current, other)
+    if (factor == 1).all():
+        return replace(unchanged, current=current, otherwise=other)
+    cell = lists.numbers(whole) * span + whole.on_lines(whole.day - first)
+    return PriceHistory(log, prices, by_day.ravel().take(cell), current, other)
 
 
-def _price_lists(log: Log, rows: Array) -> Array:
-    series = log.item[rows].astype(np.int64)
-    if log.channel:
-        series = series * len(log.channel.names) + log.on_lines(log.channel.codes)[rows]
-    if log.outlet:
-        pooled = series * (len(log.outlet.names) + 1)
-        own = pooled + log.on_lines(log.outlet.codes)[rows] + 1
-        codes = pd.factorize(own)[0]
-        series = np.where(np.bincount(codes)[codes] >= OWN_LIST, own, pooled)
-    return pd.factorize(series, sort=True)[0]
+def _sample(log: Log) -> Log:
+    """All the lines of a rare item, and enough of the others'. Each line is a ticket of its own."""
+    if len(log.item) <= ENOUGH:
+        return log
+    sold = np.bincount(log.item)
+    fewest = np.sort(sold)
+    most = np.interp(ENOUGH, np.cumsum(fewest) + fewest * np.arange(len(sold))[::-1], fewest)
+    chance = np.minimum(max(most, OWN_LIST) / np.maximum(sold, 1), 1).astype(np.float32)
+    luck = np.random.default_rng(0).random(len(log.item), np.float32)
+    lines = np.flatnonzero(luck < chance.take(log.item))
+    tickets = np.searchsorted(log.starts, lines, "right") - 1
+    return replace(
+        log,
+        starts=np.arange(len(lines) + 1),
+        **{
+            name: own[lines]
+            for name in ("item", "units", "gross", "net", "plain")
+            if (own := getattr(log, name)) is not None
+        },
+        **{
+            name: replace(own, codes=own.codes[tickets])
+            for name in ("outlet", "channel")
+            if (own := getattr(log, name))
+        },
+        time=None if log.time is None else log.time[tickets],
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _PriceLists:
+    number: Array  # by item, channel and outlet; one past the last for a price that is not followed
+
+    @staticmethod
+    def cells(log: Log) -> tuple[Array, tuple[int, int, int]]:
+        channels, outlets = (len(own.names) if own else 1 for own in (log.channel, log.outlet))
+        place = np.zeros(len(log.starts) - 1, np.int64)
+        place += log.channel.codes * outlets if log.channel else 0
+        place += log.outlet.codes if log.outlet else 0
+        return log.on_lines(place) + log.item * np.int64(channels * outlets), (
+            len(log.items),
+            channels,
+            outlets,
+        )
+
+    @classmethod
+    def of(cls, log: Log, rows: Array) -> "_PriceLists":
+        """An outlet with few lines of an item shares a list with the other such outlets."""
+        cells, shape = cls.cells(log)
+        lines = np.bincount(cells[rows], minlength=np.prod(shape)).reshape(shape)
+        own, cell = lines >= OWN_LIST, np.arange(lines.size).reshape(shape)
+        shared = np.where(own, lines.size, cell).min(axis=2, keepdims=True)
+        is_followed = own | ((lines * ~own).sum(axis=2, keepdims=True) > 0)
+        _, number = compact(
+            np.where(is_followed, np.where(own, cell, shared), lines.size).ravel(), lines.size + 1
+        )
+        return cls(number.astype(np.int64))
+
+    def numbers(self, log: Log) -> Array:
+        return self.number.take(self.cells(log)[0])
 
 
 def _spells(when: Array, level: Array, levels: Array, span: int) -> tuple[list[_Spell], Array]:
@@ -197,16 +259,13 @@ def _judge(own: list[_Spell], factor: Array, temporary: Array, otherwise: Array)
         otherwise[spell.number] = other
 
 
-def _with_closed_lists(factor: Array, series: Array, item: Array, day: Array) -> Array:
-    """A list that ended early missed the later changes, so it takes those of the item's others."""
-    last = np.zeros(series.max() + 1, np.int64)
+def _since_closed(factor: Array, series: Array, item: Array, day: Array) -> Array:
+    """For each list. One that ended early missed later changes, and takes its item's others'."""
+    last, of_list = np.zeros((2, series.max() + 1), np.int64)
     np.maximum.at(last, series, day)
-    ended = (last < day.max() - SETTLED)[series]
-    weeks = int(day.max()) // 7 + 1
-    cell = item.astype(np.int64) * weeks
-    if not ended.any():
-        return factor
-    live, size = (cell + day // 7)[~ended], int(cell.max()) + weeks
-    since = ratio(np.bincount(live, factor[~ended], size), np.bincount(live, minlength=size), 1)
-    factor[ended] *= since[(cell + last[series] // 7)[ended]]
-    return factor
+    of_list[series], weeks = item, int(day.max()) // 7 + 1
+    has_ended = last < day.max() - SETTLED
+    live, size = ~has_ended[series], (int(item.max()) + 1) * weeks
+    cell = (item.astype(np.int64) * weeks + day // 7)[live]
+    since = ratio(np.bincount(cell, factor[live], size), np.bincount(cell, minlength=size), 1)
+    return np.where(has_ended, since[of_list * weeks + last // 7], 1)

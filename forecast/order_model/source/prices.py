@@ -43,8 +43,8 @@ class ListPrices:
         )
 
 
-def list_prices(log: Log, history: PriceHistory) -> ListPrices:
-    pairs, items = history.prices, len(log.items)
+def list_prices(history: PriceHistory) -> ListPrices:
+    log, pairs, items = history.sample, history.prices, len(history.sample.items)
     lines = history.current & (pairs.price > 0)[pairs.of_line]
     if log.plain is not None:
         has_plain = np.bincount(log.item, lines & log.plain, items) >= EVIDENCE
@@ -115,23 +115,27 @@ def _counter(log: Log, lines: Array) -> int:
 
 def _commonest(cell: Array, price: Array, count: Array, fewest: int) -> Array:
     """For each row, its cell's commonest price, and the least and most that it often charges."""
-    table = pd.DataFrame({"cell": cell, "price": price, "lines": count})
-    table = table.groupby(["cell", "price"], as_index=False).sum()
-    of_cell = table.groupby("cell")["lines"]
-    most, all_lines = of_cell.transform("max"), of_cell.transform("sum")
+    cell, (level, prices) = pd.factorize(cell)[0], pd.factorize(price)
+    pair = pd.factorize(cell * len(prices) + level)[0]
+    lines, all_lines, most = (
+        np.bincount(pair, count)[pair],
+        np.bincount(cell, count),
+        np.zeros(len(cell)),
+    )
+    np.maximum.at(most, cell, lines)
+    most, all_lines = most[cell], all_lines[cell]
     is_clear = (most >= fewest) & (
         (2 * most > all_lines) | ((most >= EVIDENCE) & (most >= 2 * OFTEN * all_lines))
     )
-    plain = (
-        table["price"].where(is_clear & (table["lines"] >= AS_COMMON * most)).groupby(table["cell"])
-    )
-    often = (
-        table["price"]
-        .where(is_clear & (table["lines"] >= OFTEN * all_lines))
-        .groupby(table["cell"])
-    )
+
+    def among(rows: Array, pick: np.ufunc) -> Array:
+        found = np.full(len(cell), np.nan)
+        pick.at(found, cell[rows & is_clear], price[rows & is_clear])
+        return found[cell]
+
+    often = lines >= OFTEN * all_lines
     return np.array(
-        [own.reindex(cell).to_numpy() for own in (plain.min(), often.min(), often.max())]
+        [among(lines >= AS_COMMON * most, np.fmin), among(often, np.fmin), among(often, np.fmax)]
     )
 
 

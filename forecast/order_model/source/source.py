@@ -202,11 +202,7 @@ def _from_log(city: City, log: Log) -> Source:
         tax_rates=ordinary.tax_rates[sold],
         itemised=whole.itemised,
     )
-    prices = (
-        list_prices(ordinary, history).take(sold)
-        if whole.itemised
-        else ListPrices.certain(items.paid)
-    )
+    prices = list_prices(history).take(sold) if whole.itemised else ListPrices.certain(items.paid)
     with_tax, tax_notes = menu_tax(city, items.list_price, prices.base, items.tax_rates)
     prices, today = _beside_menu(
         prices, items, items.list_price / (1 if with_tax is None else with_tax)
@@ -238,7 +234,7 @@ def _from_log(city: City, log: Log) -> Source:
         notes=tuple(notes),
         record_notes=tuple(note for note in clean.notes if note.warning),
         free=clean.free,
-        retired={} if recent is whole else _retired(whole, names),
+        retired={} if len(names) == len(whole.items) else _retired(whole, names),
     )
 
 

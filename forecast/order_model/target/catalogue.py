@@ -1,5 +1,6 @@
 """Everything that a target may sell, and at what price before any change to all prices."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,11 @@ from forecast.records.city import City
 from forecast.records.tables import Entry, MenuItem, Mix
 from forecast.settings import value_of
 
+# Categories that are ordered beside a main, and not instead of one.
+EXTRAS = re.compile(
+    r"dessert|sweet|drink|beverage|\bsides?\b|starter|appeti[sz]er|extra|add.?on|dip|sauce|bread|ice.?cream|shake|juice|wine|beer",
+    re.I,
+)
 LIKE_PRICE = 0.08  # the squared log of two prices' ratio, at which their likeness falls to 1/e
 
 
@@ -48,6 +54,10 @@ class Catalogue:
     @cached_property
     def category_keys(self) -> Array:
         return np.array([key(category) for category in self.categories])
+
+    @cached_property
+    def is_extra(self) -> Array:
+        return np.array([bool(EXTRAS.search(category)) for category in self.categories])
 
     def mates(self, item: int) -> Array:
         """The mask of the other items in its category."""

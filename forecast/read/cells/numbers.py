@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -27,6 +27,7 @@ PARTS = (
 WHOLE = "(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{2,3}})*[{0}][0-9]{{3}})"
 POINT = rf"^{WHOLE.format(',' + GAP)}(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?$"
 COMMA = rf"^{WHOLE.format('.' + GAP)}(?:,[0-9]+)?(?:e[-+]?[0-9]+)?$"
+BARE = r"^[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?$"  # three decimals may be a thousand's
 NOTHING = r"^(|n/?a|null|none|nan)$"
 DASH = r"^[^0-9A-Za-z]?\s*[-–—]+\s*[^0-9A-Za-z]?$|^(closed|shut|holiday|nil)$"
 COUNTERS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|months?|years?|orders?")
@@ -73,6 +74,9 @@ class _Spelling:
     unit: Array
     percent: Array
     currency: Array
+    dash: Array
+    nothing: Array
+    _read: dict[bool, Array] = field(default_factory=dict)
 
     @classmethod
     def of(cls, column: Column) -> "_Spelling":
@@ -82,14 +86,38 @@ class _Spelling:
 
     @classmethod
     def _parse(cls, column: Column) -> "_Spelling":
-        parts = pc.extract_regex(column.values, PARTS)
+        values = column.values
+        is_bare = found(values, BARE)  # as most are, and such need no taking apart
+        odd = np.flatnonzero(~is_bare)
+        parts = pc.extract_regex(values.take(odd), PARTS)
         before, digits, after = (part.fill_null("") for part in parts.flatten())
         affixes = pc.binary_join_element_wise(before, after, "|").dictionary_encode()
-        read = zip(*map(_affix, affixes.dictionary.to_pylist()), strict=True)
-        sign, unit, percent, currency = (np.array(part)[affixes.indices] for part in read)
-        valid = np.asarray(parts.is_valid()) & ~np.isnan(sign) & column.used
-        point, comma = found(digits, POINT) & valid, found(digits, COMMA) & valid
-        return cls(digits, point, comma, sign, unit, percent & valid, np.where(valid, currency, ""))
+        affix = np.zeros(len(values), int)
+        affix[odd] = affixes.indices.to_numpy() + 1
+        read = zip(*map(_affix, ["|", *affixes.dictionary.to_pylist()]), strict=True)
+        sign, unit, percent, currency = (np.array(part)[affix] for part in read)
+        point, comma, valid = is_bare.copy(), np.zeros(len(values), bool), is_bare.copy()
+        comma[is_bare] = np.asarray(pc.invert(pc.match_substring(values.filter(is_bare), ".")))
+        point[odd], comma[odd], valid[odd] = (
+            found(digits, POINT),
+            found(digits, COMMA),
+            parts.is_valid(),
+        )
+        valid &= ~np.isnan(sign) & column.used
+        dash, nothing = np.zeros((2, len(values)), bool)
+        dash[odd], nothing[odd] = (found(values.take(odd), pattern) for pattern in (DASH, NOTHING))
+        digits = pc.replace_with_mask(values, ~is_bare, digits)
+        return cls(
+            digits,
+            point & valid,
+            comma & valid,
+            sign,
+            unit,
+            percent & valid,
+            np.where(valid, currency, ""),
+            dash,
+            nothing,
+        )
 
     def evidence(self, typed: bool) -> tuple[Array, Array]:
         """The texts that can only have a decimal point, and only a decimal comma."""
@@ -98,12 +126,16 @@ class _Spelling:
             point &= ~found(self.digits, r"^[0-9.e+-]*$") | (self.currency != "")
         return point, self.comma & ~self.point
 
-    def read(self, comma: Array) -> Array:
-        digits = pc.replace_substring_regex(self.digits, f"[{GAP}]", "")
-        by_point = pc.replace_substring(digits, ",", "")
-        by_comma = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
-        text = pc.if_else(comma, by_comma, pc.if_else(self.point, by_point, "nan"))
-        return np.asarray(text.cast(pa.float64())) * self.sign / np.where(self.percent, 100, 1)
+    def read(self, decimal_comma: bool) -> Array:
+        if decimal_comma not in self._read:
+            comma, text = self.comma & (decimal_comma | ~self.point), self.digits
+            if found(text, f"[,{GAP}]").any() or comma.any():
+                digits = pc.replace_substring_regex(text, f"[{GAP}]", "")
+                by_comma = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+                text = pc.if_else(comma, by_comma, pc.replace_substring(digits, ",", ""))
+            figures = np.asarray(pc.if_else(comma | self.point, text, "nan").cast(pa.float64()))
+            self._read[decimal_comma] = figures * self.sign / np.where(self.percent, 100, 1)
+        return self._read[decimal_comma]
 
 
 _SPELLINGS: WeakKeyDictionary[Column, _Spelling] = WeakKeyDictionary()  # each is parsed once
@@ -119,7 +151,7 @@ class Numbers:
 
     @property
     def values(self) -> Array:
-        return self.distinct[self.column.codes]
+        return self.distinct.take(self.column.codes)
 
 
 def numbers(
@@ -133,10 +165,10 @@ def numbers(
     """Refuses text where a number belongs. On rows to be ignored, or if lenient, it is a blank."""
     spelling = _Spelling.of(column)
     comma = _decimal_comma(table, column, spelling, money, not lenient)
-    read = spelling.read(spelling.comma & (comma | ~spelling.point))
+    read = spelling.read(comma)
     read = _in_units(read, spelling, table, column)
-    dashes = found(column.values, DASH)
-    bad = ~(np.abs(read) < 1e15) & ~found(column.values, NOTHING) & ~dashes & column.used
+    dashes = spelling.dash
+    bad = ~(np.abs(read) < 1e15) & ~spelling.nothing & ~dashes & column.used
     if bad.any() and not lenient:
         table.refuse(
             column.rows_with(bad) & (np.True_ if ignoring is None else ~ignoring),

@@ -23,7 +23,7 @@ from forecast.records.basics import InputError
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-BLOCK = 4 << 20
+BLOCK = 2 << 20
 LINE = 100_000  # characters of a line that are looked at in the search for the header
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030", "cp949"]

@@ -102,8 +102,10 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     """Names in alphabetical order, each in its commonest spelling, whatever the rows' order."""
     column = parts[0] if len(parts) == 1 else Column.of_chunks("", [c.chunk() for c in parts])
     texts = [text or NO_NAME for text in column.values.to_pylist()]
-    codes = column.codes.astype(np.intp)
-    counts = np.bincount(codes, minlength=len(texts))
+    codes, used = column.codes, np.flatnonzero(column.used)
+    counts = column.used.astype(int)
+    if len({same(texts[n]) for n in used}) < len(used):  # only then do the counts matter
+        counts = np.bincount(codes, minlength=len(texts))
     spelling: dict[str, str] = {}
     for _, text in sorted(
         zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)
@@ -111,4 +113,4 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
     renumber = np.array([number.get(same(text), 0) for text in texts], np.int32)
-    return Labels(renumber[codes], tuple(spelling[name] for name in number))
+    return Labels(renumber.take(codes), tuple(spelling[name] for name in number))

@@ -1,7 +1,8 @@
 """Apply a recipe to every row. Nothing is guessed here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -67,15 +68,17 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
     start, notes = _sales(recipe, rows)
 
     def total(terms: tuple[Term, ...], *parts: str, base: Array = start) -> Array | None:
-        own = [-term.sign * _deduction(term, rows, base) for term in terms if term.part in parts]
-        return sum(own[1:], own[0]) if own else None
+        own = [(term.sign, _deduction(term, rows, base)) for term in terms if term.part in parts]
+        signed = [values if sign < 0 else -values for sign, values in own]
+        return reduce(np.add, signed) if signed else None
 
     gross = net = start
     if (discounts := total(recipe.terms, "discount")) is not None:
+        taken_off = discounts
         rows.table.refuse(
             (np.abs(discounts) > np.abs(start) + CENT) & (start != 0),
             lambda row: (
-                f"the discount, {abs(discounts[row]):,.2f}, is more than the line's "
+                f"the discount, {abs(taken_off[row]):,.2f}, is more than the line's "
                 f"{abs(start[row]):,.2f}. Correct it; or, if it is the whole order's, name its "
                 'column with --column "order_discount=HEADER".'
             ),
@@ -100,8 +103,8 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
         if listed is not None and not recipe.taken_off:  # no column shows the discounts
             earlier[0] = np.where(start < 0, 0, np.maximum(base - start, 0))
             listed = None
-        before = base - start if listed is not None else sum(e for e in earlier if e is not None)
-        gross = gross + before
+        before = base - start if listed is not None else _plus(*earlier)
+        gross = gross if before is None else gross + before
         discounts, refunds = _plus(discounts, earlier[0]), _plus(refunds, earlier[1])
     return Money(gross, net, discounts, refunds, tax, notes)
 
@@ -110,8 +113,13 @@ def _plus(one: Array | None, other: Array | None) -> Array | None:
     return other if one is None else one if other is None else one + other
 
 
-def _values(term: Term, rows: Rows, strict: bool = False) -> Array:
-    """The term's cells as sums of money, or as rates. A blank is NaN."""
+def _values(
+    term: Term, rows: Rows, strict: bool = False, each: Callable[[Array], Array] = np.asarray
+) -> Array:
+    """The term's cells as sums of money, or as rates. A blank is NaN.
+
+    `each` is applied first, to the distinct values, which are far fewer.
+    """
     column = rows.columns[term.header]
     read = numbers(
         rows.table,
@@ -125,7 +133,7 @@ def _values(term: Term, rows: Rows, strict: bool = False) -> Array:
     if term.form == "rate":
         in_hundreds = np.nanmax(np.abs(distinct[column.used & ~read.percent]), initial=0) > 1
         distinct = np.where(read.percent | (not in_hundreds), distinct, distinct / 100)
-    values = distinct[column.codes]
+    values = each(distinct).take(column.codes)
     return np.multiply(values, rows.quantity, out=values) if term.form == "unit" else values
 
 
@@ -140,7 +148,7 @@ def _sales(recipe: Recipe, rows: Rows) -> tuple[Array, tuple[Note, ...]]:
     """Each row's sales, before anything comes off."""
     terms = [term for term in recipe.terms if term.part == "sales"]
     notes: list[Note] = []
-    parts = []
+    parts: list[Array] = []
     for term in terms:
         values = _values(term, rows, strict=True)
         if term.of_order:
@@ -201,11 +209,13 @@ def _likely_sales(rows: Rows, totals: Array, notes: list[Note]) -> Array:
 
 def _deduction(term: Term, rows: Rows, sales: Array) -> Array:
     """A discount, refund, tax or fee on each row, with the sign of the row's sales."""
-    values = np.nan_to_num(
-        _values(term, rows, strict=term.part in ("discount", "refund")), copy=False
+    either_way = term.part == "fee" or term.negative  # as rounding, or a reversal, does
+    values = _values(
+        term,
+        rows,
+        term.part in ("discount", "refund"),
+        lambda own: np.nan_to_num(own if either_way else np.abs(own)),
     )
-    if term.part != "fee" and not term.negative:  # rounding, or a reversal, goes either way
-        np.abs(values, out=values)
     is_rate = np.full(1, term.form == "rate")
     if term.form != "rate":
         column = rows.columns[term.header]

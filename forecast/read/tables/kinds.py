@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from forecast.names import key
 from forecast.read import limits
@@ -168,10 +169,10 @@ def _is_bills(table: Table) -> bool:
         for c in table.every("timestamp", "outlet", *GROUPS, "type")
     ]
     cell = np.ravel_multi_index(codes, [int(c.max()) + 1 for c in codes])
-    rows = np.unique(cell, return_counts=True)[1]
+    if np.mean(np.bincount(pd.factorize(cell)[0]) > 1) <= 0.6:
+        return False
     money = table.first_of(*MONEY, "other")
-    differing = len(np.unique(cell * len(money.values) + money.codes))
-    return bool(np.mean(rows > 1) > 0.6 and differing > 1.5 * len(rows))
+    return len(pd.unique(cell * len(money.values) + money.codes)) > 1.5 * len(pd.unique(cell))
 
 
 def _is_log(table: Table, layout: Layout) -> bool:

@@ -85,7 +85,8 @@ def against_budget(run: SalesForecast, most: int) -> Blocks:
         budget.so_far(run.budget, run.source.city.currency),
         budget.outcome(run.budget, run.source.city.currency),
     )
-    return [Text(" ".join(said).strip(), "answer"), *budget.by_outlet(run.budget, most)]
+    first, *rest = filter(None, said)
+    return [Text(first, "answer"), *paragraphs(*rest), *budget.by_outlet(run.budget, most)]
 
 
 def _figures(run: SalesForecast, table: pd.DataFrame, first: tuple[str, str], when: str) -> Grid:

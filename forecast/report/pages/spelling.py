@@ -48,9 +48,7 @@ def in_lakhs(currency: str) -> bool:
 
 
 def lakhs(whole: int) -> str:
-    from babel.numbers import format_decimal
-
-    return format_decimal(whole, locale="en_IN")
+    return re.sub(r"(\d)(?=(\d\d)*\d{3}$)", r"\1,", str(whole))
 
 
 def spell(value: Any, kind: str, currency: str = "") -> str:
@@ -142,7 +140,7 @@ def in_axis_units(chart: Chart, currency: str) -> Chart:
     size, name = (
         (0.01, "%")
         if "%" in marks
-        else next(((s, n) for s, n in units.items() if largest >= 3 * s), (1, ""))
+        else next(((s, n) for s, n in units.items() if largest >= 2 * s), (1, ""))
     )
     unit = f"{symbol(currency).strip() if '$' in marks else ''} {name}".strip()
     plots = [replace(plot, values=[v and v / size for v in plot.values]) for plot in chart.plots]

@@ -170,7 +170,11 @@ def backtest_pages(record: Backtest) -> list[Page]:
     ]
     pages = []
     if len(record.methods):
-        summary += [Text(" ".join(verdict(record)), "answer"), methods_grid(record, tuple(METHODS))]
+        summary += [
+            Text(verdict(record)[0], "answer"),
+            Text(verdict(record)[1]),
+            methods_grid(record, tuple(METHODS)),
+        ]
         summary += paragraphs(
             how(record) + " A positive bias means that forecasts were too high.", worst(record)
         )

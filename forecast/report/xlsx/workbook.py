@@ -3,8 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from datetime import date
-from math import ceil, isfinite
+from math import ceil
 from tempfile import gettempdir
 from textwrap import wrap
 from typing import Any
@@ -13,7 +12,7 @@ import numpy as np
 from lxml.etree import SerialisationError
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as SheetCell
-from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.pagebreak import Break
@@ -24,11 +23,10 @@ from forecast import progress
 from forecast.names import printable
 from forecast.records.basics import InputError
 from forecast.report.pages.blocks import NAVY, Cell, Chart, Grid, Page, Text
-from forecast.report.pages.formulas import Term
 from forecast.report.pages.spelling import in_axis_units, spell
 from forecast.report.xlsx import charts
+from forecast.report.xlsx.cells import SheetCells, with_cells
 from forecast.report.xlsx.formats import lakh_digits, number_format
-from forecast.report.xlsx.formulas import spelled, with_values
 
 # Size, bold, colour and fill.
 TEXT_STYLES = {
@@ -53,8 +51,8 @@ class Book:
         self.sheets, self.currency = Workbook(), currency
         self.sheets.remove(self.sheets.worksheets[0])
         self.sheets.properties.creator, self.sheets.properties.keywords = "forecast", keywords
-        self._styles: dict[tuple[str, str, int], NamedStyle] = {}
-        self._values: dict[str, dict[str, Any]] = {}  # of formulas, by sheet and cell
+        self._styles: dict[tuple[str, str, int, bool], int] = {}
+        self._cells: list[SheetCells] = []
         # A sheet's name is short and plain; openpyxl numbers any that are then alike.
         sheets = [
             self.sheets.create_sheet(re.sub(r"[\\/*?:\[\]']", " ", printable(page.name))[:28])
@@ -62,10 +60,9 @@ class Book:
         ]
         if any(isinstance(block, Chart) for page in pages for block in page.blocks):
             self.sheets.create_sheet("Chart data").sheet_state = "hidden"
-        for number, (sheet, page) in enumerate(zip(sheets, pages, strict=True), 1):
+        for sheet, page in zip(sheets, pages, strict=True):
             progress.doing(f"Writing {page.name}")
-            if values := _Writer(self, sheet, page).write():
-                self._values[f"xl/worksheets/sheet{number}.xml"] = values
+            self._cells.append(_Writer(self, sheet, page).write())
 
     def content(self) -> bytes:
         saved = io.BytesIO()
@@ -76,25 +73,27 @@ class Book:
                 f"The workbook cannot be made, since {gettempdir()} is full or cannot be written "
                 f"to. Free some space there."
             ) from None
-        return with_values(saved.getvalue(), self._values) if self._values else saved.getvalue()
+        return with_cells(saved.getvalue(), self._cells)
 
-    def style(self, kind: str, role: str = "cell", digits: int = 0) -> NamedStyle:
-        """Named styles, made when first used: they are far quicker to apply than their parts."""
-        if (known := (kind, role, digits)) not in self._styles:
-            self._styles[known] = self._make(*known)
-            self.sheets.add_named_style(self._styles[known])
+    def style(self, kind: str, role: str = "cell", digits: int = 0, is_quoted: bool = False) -> int:
+        """Its number in the workbook. Text that `is_quoted` stays text when it is edited."""
+        if (known := (kind, role, digits, is_quoted)) not in self._styles:
+            sample = SheetCell(self.sheets.worksheets[0], 1, 1)
+            self._dress(sample, kind, role, digits)
+            sample.quotePrefix = is_quoted
+            self._styles[known] = sample.style_id
         return self._styles[known]
 
-    def _make(self, kind: str, role: str, digits: int) -> NamedStyle:
-        style = NamedStyle(f"forecast {role} {kind} {digits or ''}".strip())
+    def _dress(self, style: Any, kind: str, role: str, digits: int) -> None:
         size, bold, colour, fill = 11, False, "000000", None
         if role == "paragraph":
             size, bold, colour, fill = TEXT_STYLES[kind]
             style.alignment = Alignment(wrap_text=True, vertical="center")
         else:
             wrapped, is_text = role == "header", kind == "text"
-            style.alignment = Alignment("left" if is_text else "right", "center", 0, wrapped)
-            style.alignment.indent = int(is_text)
+            style.alignment = Alignment(
+                "left" if is_text else "right", "center", 0, wrapped, indent=int(is_text)
+            )
             style.border = Border(bottom=Side("thin", color="D9D9D9"))
             style.number_format = number_format(kind, self.currency, digits)
         if role == "header":
@@ -105,7 +104,6 @@ class Book:
             colour, fill = "0000C0", INPUT_FILL
         style.font = Font("Calibri", size, bold, color=colour)
         style.fill = PatternFill("solid", fill) if fill else PatternFill()
-        return style
 
 
 class _Writer:
@@ -114,13 +112,11 @@ class _Writer:
         self.grids = [block for block in page.blocks if isinstance(block, Grid)]
         self.widths = _widths(self.grids, book.currency)
         self.row, self.used = 1, 0.0  # the points of the printed page that are filled
-        self.addresses: dict[Term, str] = {}
-        self.formulas: list[tuple[Any, Term]] = []
+        self.cells = SheetCells()
         self.upright = sum(self.widths) <= WIDEST_UPRIGHT * (1.3 if page.front else 1)
         self.page_height = sum(self.widths) * (7.6 if self.upright else 3.6)
 
-    def write(self) -> dict[str, Any]:
-        """Returns each formula's value, by cell."""
+    def write(self) -> SheetCells:
         sheet = self.sheet
         for number, width in enumerate(self.widths, 1):
             sheet.column_dimensions[get_column_letter(number)].width = width
@@ -132,8 +128,6 @@ class _Writer:
                 self._chart(block)
             elif block.text:
                 self._paragraph(block)
-        for cell, formula in self.formulas:
-            cell.value = "=" + spelled(formula, self.addresses)
         sheet.sheet_view.showGridLines = False
         sheet.sheet_properties.tabColor = NAVY if self.page.front else None
         sheet.page_setup.orientation = "portrait" if self.upright else "landscape"
@@ -148,29 +142,28 @@ class _Writer:
         sheet.page_margins.bottom, sheet.page_margins.footer = 0.7, 0.3
         if sheet.oddFooter:
             sheet.oddFooter.center.text = "&A, page &P of &N"
-        return {cell.coordinate: formula.value for cell, formula in self.formulas}
+        return self.cells
 
-    def _put(self, column: int, value: Any, style: NamedStyle) -> Any:
-        cell: Any = SheetCell(self.sheet, self.row, column, None, style.as_tuple())
-        self.sheet._add_cell(cell)  # type: ignore[attr-defined]
-        if isinstance(value, str):
-            cell.value = printable(value)
-            cell.data_type = "s"  # openpyxl would take "=…" for a formula
-            if value.startswith(("=", "+", "-", "@")):
-                cell.quotePrefix = True  # and so would Excel, once the cell is edited
-        elif isinstance(value, date):
-            cell.value = value
-        elif value is not None:
-            cell.value = value if isfinite(value) else spell(value, "count") or None
-        return cell
+    def _put(self, value: Any, kind: str, role: str) -> None:
+        plain, may_change = value, False
+        if isinstance(value, Cell):
+            plain, may_change, kind = (
+                value.value,
+                value.input or bool(value.formula),
+                value.kind or kind,
+            )
+            role = "input" if value.input else role
+        digits = lakh_digits(plain, kind, self.book.currency, may_change)
+        is_quoted = isinstance(plain, str) and plain.startswith(("=", "+", "-", "@"))
+        self.cells.add(self.row, self.book.style(kind, role, digits, is_quoted), value)
 
     def _advance(self, rows: int, height: float | None = None) -> None:
         if height:
-            self.sheet.row_dimensions[self.row].height = height
+            self.cells.heights[self.row] = height
         self.row, self.used = self.row + rows, self.used + (height or rows * ROW_HEIGHT)
 
     def _paragraph(self, text: Text) -> None:
-        self._put(1, text.text, self.book.style(text.style, "paragraph"))
+        self._put(text.text, text.style, "paragraph")
         spanned = int(np.searchsorted(np.cumsum(self.widths), TEXT_WIDTH - 0.5)) + 1
         self.sheet.merged_cells.ranges.add(CellRange(None, 1, self.row, spanned, self.row))
         size, bold = TEXT_STYLES[text.style][:2]
@@ -198,7 +191,7 @@ class _Writer:
         lines = 1
         for number, (title, kind) in enumerate(grid.columns):
             side = "text" if kind == "text" else "count"
-            self._put(number + 1, title, self.book.style(side, "header"))
+            self._put(title, side, "header")
             lines = max(lines, len(wrap(title, int(self.widths[number]) - 2)))
         if len(self.grids) == 1 and len(grid.rows) > 12:
             self.sheet.print_title_rows = f"{self.row}:{self.row}"
@@ -207,28 +200,10 @@ class _Writer:
         self._advance(1, ROW_HEIGHT * lines + 4)
         for row in grid.rows:
             role = "strong" if isinstance(row[0], str) and row[0] in grid.strong else "cell"
-            for number, (value, (_, kind)) in enumerate(zip(row, grid.columns, strict=True), 1):
-                self._cell(number, value, kind, role)
+            for value, (_, kind) in zip(row, grid.columns, strict=True):
+                self._put(value, kind, role)
             self._advance(1)
         self._advance(1)
-
-    def _cell(self, column: int, value: Any, kind: str, role: str) -> None:
-        if not isinstance(value, Cell):
-            self._put(
-                column,
-                value,
-                self.book.style(kind, role, lakh_digits(value, kind, self.book.currency)),
-            )
-            return
-        kind = value.kind or kind
-        digits = lakh_digits(
-            value.value, kind, self.book.currency, value.input or bool(value.formula)
-        )
-        style = self.book.style(kind, "input" if value.input else role, digits)
-        cell = self._put(column, value.value, style)
-        self.addresses[value] = cell.coordinate
-        if value.formula:
-            self.formulas.append((cell, value.formula))
 
 
 def _widths(grids: Sequence[Grid], currency: str) -> list[float]:

@@ -203,7 +203,7 @@ def months_page(run: Forecast, city: CityForecast) -> list[Page]:
 def tracking_page(run: Forecast, city: CityForecast) -> list[Page]:
     if (table := city.outlook.tracking) is None:
         return []
-    plan = "Budgeted" if city.outlook.budget else "Planned"
+    plan = "Budgeted" if case.is_budgeted(city) else "Planned"
     shown = {
         "starts": ("Month so far", "month"),
         "planned_revenue": (f"{plan} revenue", "sum"),

@@ -116,6 +116,11 @@ def volume(run: Forecast, city: CityForecast) -> str:
     )
 
 
+def is_budgeted(city: CityForecast) -> bool:
+    """Whether its sales so far are set against a budget, and not against the plan."""
+    return bool(city.outlook.budget and city.outlook.budget.month)
+
+
 def on_track(run: Forecast, city: CityForecast) -> str:
     if (table := city.outlook.tracking) is None or not (trading := city.volume.trading):
         return ""
@@ -128,14 +133,15 @@ def on_track(run: Forecast, city: CityForecast) -> str:
     if "planned_revenue" not in table or not (planned := table["planned_revenue"].sum()):
         return text + "."
     from_orders, from_bill = (table[name].sum() for name in ("from_orders", "from_bill"))
-    gap, plan = (from_orders + from_bill) / planned, "budget" if city.outlook.budget else "plan"
+    gap = (from_orders + from_bill) / planned
     verdict = (
         "on track" if abs(gap) <= ON_TRACK else f"{abs(gap):.0%} {'ahead' if gap > 0 else 'behind'}"
     )
-    text += (
-        f". The {plan} for those days was {spell(planned, 'sum', run.currency)}, so it is "
-        f"{verdict}."
-    )
+    plan = "The budget to date" if is_budgeted(city) else "The plan for those days"
+    text += f". {plan} was {spell(planned, 'sum', run.currency)}"
+    if table["planned_revenue"].isna().any():
+        text += f", for months that took {spell(planned * (1 + gap), 'sum', run.currency)}"
+    text += f", so it is {verdict}."
     if city.revenue_per_order and max(abs(from_orders), abs(from_bill)) > ON_TRACK * planned:
         orders, bill = (
             spell(part, "sum change", run.currency) for part in (from_orders, from_bill)
