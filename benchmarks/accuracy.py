@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import forecast
+from forecast.order_model import held_out
 from forecast.order_model.halves import split
 from forecast.records.city import only_outlet
 

@@ -102,7 +102,7 @@ def log_csv(lines, items=200, outlets=40):
 
 
 def quoted_csv(lines):
-    """Every cell in quotes, a tax column, prices that rise, and times that are nearly all distinct."""
+    """Quoted cells, a tax column, prices that rise, and times that are nearly all distinct."""
 
     def dress(table):
         rng, stamps = np.random.default_rng(len(table)), table["Order Date"]

@@ -2,7 +2,7 @@
 
 python benchmarks/run.py [ROW ...]
 
-The rows are csv, scattered, scale, sales, shapes, example, help, baskets, margins and xlsx.
+The rows are csv, quoted, scattered, scale, sales, shapes, example, help, baskets, margins, xlsx.
 """
 
 import json
@@ -32,34 +32,40 @@ def show(work, ours, baseline, theirs):
     print(f"| {work} | {ours} | {baseline} | {theirs} | {verdict} |", flush=True)
 
 
-def city(lines):
-    return [FORECAST, "city", "--from", inputs.log_csv(lines), "--to", inputs.mix_csv(), "--json"]
+def city(log):
+    return wide.city(log, options=["--json"])
 
 
 def csv():
+    _beside_scripts("`city`, 5 million lines", inputs.log_csv(5_000_000))
+
+
+def quoted():
+    _beside_scripts("the same, quoted, with tax and a price rise", inputs.quoted_csv(5_000_000))
+
+
+def _beside_scripts(work, log):
     peers = {
         "pandas_fold": "pandas: load and fold",
         "pandas_tuned_fold": "pandas, tuned to parse each value once",
         "polars_fold": "polars: load and fold",
         "bare_parse": "pyarrow: parse only",
     }
-    commands = (
-        [sys.executable, HERE / "peers.py", peer, inputs.log_csv(5_000_000)] for peer in peers
-    )
-    ours, *others = race(5, city(5_000_000), *commands)
+    commands = ([sys.executable, HERE / "peers.py", peer, log] for peer in peers)
+    ours, *others = race(5, city(log), *commands)
     source = json.loads(ours.answer)["source"]
     for (peer, label), theirs in zip(peers.items(), others, strict=True):
         expected = (
             (5_000_000, 0) if peer == "bare_parse" else (source["orders"], source["net_sales"])
         )
         np.testing.assert_allclose([float(x) for x in theirs.answer.split()], expected, rtol=1e-9)
-        show("`city`, 5 million lines", ours, label, theirs)
+        show(work, ours, label, theirs)
 
 
 def scattered():
     log = inputs.scattered_ids_csv(5_000_000)
     peer = [sys.executable, HERE / "peers.py", "pandas_tuned_fold", log]
-    ours, theirs = race(3, wide.city(log, options=["--json"]), peer)
+    ours, theirs = race(3, city(log), peer)
     assert json.loads(ours.answer)["source"]["orders"] == int(theirs.answer.split()[0])
     show("the same, with ids out of sequence", ours, "pandas, tuned", theirs)
 
@@ -105,7 +111,7 @@ def shapes():
 
 
 def scale():
-    large, small = race(3, city(50_000_000), city(5_000_000))
+    large, small = race(3, city(inputs.log_csv(50_000_000)), city(inputs.log_csv(5_000_000)))
     show("`city`, 50 million lines", large, "our 5 million", small)
 
 
@@ -211,7 +217,19 @@ def xlsx():
 if __name__ == "__main__":
     rows = {
         row.__name__: row
-        for row in (csv, scattered, scale, sales, shapes, example, help, baskets, margins, xlsx)
+        for row in (
+            csv,
+            quoted,
+            scattered,
+            scale,
+            sales,
+            shapes,
+            example,
+            help,
+            baskets,
+            margins,
+            xlsx,
+        )
     }
     print("| work | forecast | baseline | its time | result |\n| --- | --- | --- | --- | --- |")
     for name in sys.argv[1:] or rows:

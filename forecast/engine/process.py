@@ -195,7 +195,7 @@ class Process:
         return [Term("opening", shape, size**2) for shape in (curve, curve**3, curve**0.5)]
 
     def explain(self, series: Series, precision: Array) -> Array:
-        """Give the series a term for each thing that is too large for chance. Returns its precision."""
+        """Give the series a term for each thing too large for chance. Returns its precision."""
         for _ in range(MOST_TERMS if len(series.seen) > 3 else 0):
             if not (terms := self._most_telling(series, precision)):
                 break
@@ -232,10 +232,8 @@ class Process:
         growth = (
             np.where(runs.middle < runs.now, 1, GROWTH_KEPT) * (runs.middle - runs.now) / SOLAR_YEAR
         )
-        (clarity, rate), is_long = (
-            tried(growth),
-            np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR,
-        )
+        clarity, rate = tried(growth)
+        is_long = np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR
         if is_long and clarity > (CLEAR if errors < TOO_LARGE else errors):
             return [Term("growth", growth, rate**2)]
         if errors < TOO_LARGE:

@@ -85,7 +85,7 @@ def _no_response(elasticity: Array) -> tuple[Array, Array]:
 def _demand(
     found: OrderForecast, price_ratio: Array, given: Setting
 ) -> Callable[[Array], tuple[Array, Array]]:
-    """Each item's units go with its price to the power of the elasticity, and orders with theirs."""
+    """Units go with their price to the power of the elasticity, and so do orders."""
     reach = 3 * (given.high - given.low) + abs(given.value) / 5 + 1e-6
     grid = given.value + np.linspace(-reach, reach, GRID)
     units = found.decided.units / found.decided.units.sum() * price_ratio ** grid[:, None]

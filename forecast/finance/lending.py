@@ -28,7 +28,7 @@ class Stressed:
 
 
 def money_made(course: Course) -> Array:
-    """Months × draws: the owner's cash, were the deposit returned and the loan and tax paid then."""
+    """Months × draws: the owner's cash, with the deposit back and the loan and tax paid."""
     at, months = course.settled.figures, course.accounts.months
     cash, repaid, earned, paid = (
         stacked_line(months[name]) for name in ("cash", "repayment", "earned", "tax_paid")
@@ -78,7 +78,7 @@ def lowest_cover(course: Course) -> Array:
 
 
 def sales_cushion(central: Course) -> float | None:
-    """How far sales may fall before some year's cover is under 1. It is negative if they must rise."""
+    """How far sales may fall before some year's cover is under 1; negative if they must rise."""
     if not np.isfinite(lowest_cover(central)).all():
         return None
     cover = lowest_cover(_with_sales_down(central, FALLS))

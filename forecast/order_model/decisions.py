@@ -77,7 +77,7 @@ def replacements(target: Target) -> dict[int, Array]:
 
 
 def decide(target: Target, units: Array, parts: Array, only_what_holds: bool = False) -> Decided:
-    """A new share and a withdrawal hold against a pilot. Any other ratio is a guess, and gives way."""
+    """A new share and a withdrawal hold against a pilot. Any other ratio gives way."""
     supposed, named = target.supposed, replacements(target)
     shares, wanted = supposed.shares.copy(), supposed.ratios * target.usual
     if target.size:

@@ -44,7 +44,7 @@ class Order:
     def updated(
         self, seen: "Order", variance: Array | float, noise: Array | float
     ) -> tuple["Order", Array]:
-        """By its own sales, and the weight that they earn. Variances are of the log of its value."""
+        """By its own sales, and the weight they earn. Variances are of the log of its value."""
         weight = credibility(np.log(seen.value / self.value), variance, noise)
         pairs = (self.units, seen.units), (self.money, seen.money)
         return Order(*(own + weight[..., None] * (other - own) for own, other in pairs)), weight

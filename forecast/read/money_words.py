@@ -23,7 +23,8 @@ _ROLES = (
     ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),
     (
         "commission",
-        r"commission|marketplace|processing|gateway|^(?!.*discounts? from).*marketing|\bads?\b|\btds\b|\btcs\b",
+        r"commission|marketplace|processing|gateway|^(?!.*discounts? from).*marketing"
+        r"|\bads?\b|\btds\b|\btcs\b",
     ),
     ("total", r"discounted"),
     ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),

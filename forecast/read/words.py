@@ -78,7 +78,8 @@ IRRELEVANT = """beneficio, costo, coste, margen, pago, lucro, custo, pagamento, 
     marge, coût, paiement, gewinn, kosten, zahlung, zahlart, profitto, margine, winst, betaal,
     laba, keuntungan, pembayaran, maliyet, ödeme, लाभ, भुगतान, taux, steuersatz, aliquota,
     comentario, observ"""
-PEOPLE = """cliente, consumidor, comprador, acheteur, käufer, pembeli, kunde, klant, pelanggan, müşteri, ग्राहक, teléfono, telefon, téléphone,
+PEOPLE = """cliente, consumidor, comprador, acheteur, käufer, pembeli, kunde, klant, pelanggan,
+    müşteri, ग्राहक, teléfono, telefon, téléphone,
     celular, handy, vendedor, mesero, cajero, serveur, vendeur, kellner, mitarbeiter,
     cameriere, medewerker, kasir, garson, correo, dirección, endereço, adresse, alamat"""
 # Parts of statuses.

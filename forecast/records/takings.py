@@ -106,7 +106,7 @@ def days_of(first: Array, lengths: Array) -> tuple[Array, Array]:
 
 
 def gaps(marked: Array) -> Array:
-    """For days × outlets, the length of the unmarked run that each day is in; endless at the ends."""
+    """Days × outlets: the length of the unmarked run that each day is in; endless at the ends."""
     day = np.arange(len(marked), dtype=np.float32)[:, None]
     before = np.maximum.accumulate(np.where(marked, day, -np.inf), axis=0)
     after = np.minimum.accumulate(np.where(marked, day, np.inf)[::-1], axis=0)[::-1]
@@ -130,7 +130,7 @@ def stacked(parts: Sequence[Takings]) -> Takings:
 
 
 def aligned(one: Takings, other: Takings) -> tuple[Takings, Takings]:
-    """With the same outlets. Sales that name none are the other's one outlet, or its whole chain."""
+    """With the same outlets. Sales that name none are the other's one outlet, or its chain."""
     if (one.outlets == ("",)) != (other.outlets == ("",)):
         named = other.outlets if one.outlets == ("",) else one.outlets
         name = named if len(named) == 1 else ("",)

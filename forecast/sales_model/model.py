@@ -160,7 +160,7 @@ def _condition(process: Process, each: Sequence[Series]) -> tuple[Process, list[
 
 
 def _posterior(process: Process, series: Series, among_others: bool) -> Posterior:
-    """An outlet that is far wilder than the others, such as one on a beach, gets sizes of its own."""
+    """An outlet far wilder than the others, such as one on a beach, gets sizes of its own."""
     precision = process.precision(series)
     if among_others and series.values @ precision @ series.values > WILD * (
         len(series.seen) + EVIDENCE

@@ -55,7 +55,7 @@ class Paths:
         return sums_between(self.central, edges - self.start)
 
     def _by_run(self, edges: Array) -> tuple[Array, Array]:
-        """Outlets × periods × runs of central sales; and periods × outlets of the days' variance."""
+        """Outlets × periods × runs of central sales; periods × outlets of the days' variance."""
         at = np.clip(edges - self.start, 0, len(self.run))
         cuts = np.union1d(at, np.flatnonzero(np.diff(self.run)) + 1)
         cuts = cuts[(cuts >= at[0]) & (cuts <= at[-1])]
@@ -78,7 +78,7 @@ class Paths:
         return sums, sums / factor, sums * factor
 
     def days(self) -> tuple[Array, Array, Array]:
-        """The same for each day. A day that may be closed may be nothing, or else is a whole day."""
+        """The same for each day. One that may be closed ranges from nothing to a whole day."""
         variance = (np.diagonal(self.own, axis1=1, axis2=2) + self.shared.diagonal()).T[self.run]
         factor = _factor(variance + self.noise**2)
         high = np.where(self.chance > SELDOM, self.when_open, self.central) * factor

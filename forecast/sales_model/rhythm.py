@@ -89,19 +89,27 @@ def season_table(model: Model) -> pd.DataFrame | None:
 
 
 def event_table(model: Model) -> pd.DataFrame:
-    """What each holiday or event adds to a day's sales. Of two names on one day, each has its own."""
+    """What each holiday or event adds to a day's sales. No two names take the same credit."""
     past = model.history
     named, outlets = past.calendar.named(past.days), model.mature
     effects, closures = model.effects.typical(outlets, 1), model.open_days.typical(outlets, 1)
     daily = replace(effects, weekdays=effects.weekdays * 0).on(past.days, past.calendar, [""])[:, 0]
     own = {name: effects.chain.get(("name", name.casefold()), 0) for name in named}
     by_names = np.sum([np.zeros(len(daily)), *(own[name] * named[name] for name in named)], axis=0)
+    # Sales cannot tell apart the names that have always fallen together.
+    together: dict[bytes, list[str]] = {}
+    for name in sorted(named, key=len):
+        together.setdefault(named[name].tobytes(), []).append(name)
     rows = []
-    for name, days in named.items():
-        effect = own[name] + np.median((daily - by_names)[days])
-        effect = np.expm1(effect if past.is_daily else model.size_of(f"event {name}"))
+    for names in together.values():
+        name, days = names[0], named[names[0]]
+        if past.is_daily:
+            effect = sum(own[name] for name in names) + np.median((daily - by_names)[days])
+        else:
+            effect = sum(model.size_of(f"event {name}") for name in names)
         is_closed = past.is_daily and closures.named.get(name.casefold(), [1])[0] < 0.5
-        rows.append((name, -1.0 if is_closed else float(effect), int(days.sum())))
+        label = " and ".join([name, *(other for other in names if name not in other)])
+        rows.append((label, -1.0 if is_closed else float(np.expm1(effect)), int(days.sum())))
     for name in past.calendar.local_events:
         if name.casefold() in effects.local:
             seen = past.calendar.at_outlets(name, past.days, past.outlets).any(axis=1).sum()

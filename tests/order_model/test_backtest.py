@@ -30,7 +30,8 @@ def test_scored_weeks_and_own_prices_do_not_reach_a_forecast():
     before, after = forecasts(CHAIN), forecasts(changed)
     assert after["actual"] == approx(3 * before["actual"])
     blind = [method for method in METHODS if method not in ("survey", "pilot")]
-    assert after[blind].to_dict() == approx(before[blind].to_dict(), rel=1e-9)
+    # All outlets' tiers are fitted together, so one's rounding to cents reaches the others'.
+    assert after[blind].to_dict() == approx(before[blind].to_dict(), rel=1e-7)
     # How far surveys are trusted is one figure from the others' forecasts, which learn from it.
     assert after["survey"] == approx(before["survey"], rel=0.01)
     changed = CHAIN.copy()

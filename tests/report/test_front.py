@@ -133,10 +133,12 @@ def test_the_case_prints_to_two_pages_and_fits_a_phone():
         const page = frames[0].document, months = page.querySelector('details .grid');
         page.querySelectorAll('details').forEach(part => part.open = true);
         months.scrollTo(300, 300);
-        const offset = (cell, side) => Math.round(cell.getBoundingClientRect()[side] - months.getBoundingClientRect()[side]);
+        const offset = (cell, side) => Math.round(
+            cell.getBoundingClientRect()[side] - months.getBoundingClientRect()[side]);
         const header = months.querySelector('th:last-child'), label = months.querySelector('td');
         const wraps = getComputedStyle(page.querySelector('p span')).whiteSpace;
-        document.title = [page.documentElement.scrollWidth <= 390, months.scrollTop, offset(header, 'top'), offset(label, 'left'), months.tabIndex, wraps];
+        document.title = [page.documentElement.scrollWidth <= 390, months.scrollTop,
+            offset(header, 'top'), offset(label, 'left'), months.tabIndex, wraps];
     """
     frame = write(
         "phone.html", f'<iframe src="r.html" width="390" height="700" onload="{measure}"></iframe>'

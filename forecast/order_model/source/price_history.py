@@ -36,16 +36,12 @@ class Prices:
 
     @classmethod
     def of(cls, log: Log) -> "Prices":
-        with np.errstate(divide="ignore", invalid="ignore"):
-            price = log.gross / log.units
-        price *= GRAIN
-        price[~((price > 0) & (price < 2**46))] = 0
-        keys = np.rint(price, out=price).astype(np.int64)
-        del price
-        keys <<= 16
-        keys |= log.item
-        of_line, distinct = pd.factorize(keys, size_hint=1024)
-        return cls(of_line, distinct & 0xFFFF, (distinct >> 16) / GRAIN)
+        price = np.maximum(ratio(log.gross, log.units), 0)
+        level, levels = pd.factorize(np.rint(price * GRAIN))
+        of_line, pairs = pd.factorize(log.item * np.int64(len(levels)) + level)
+        exact = np.zeros(len(pairs))
+        np.maximum.at(exact, of_line, price)
+        return cls(of_line, pairs // len(levels), exact)
 
 
 @dataclass(frozen=True, eq=False)

@@ -141,7 +141,7 @@ class Categories:
         return np.bincount(self.of_item, values, len(self.names))
 
     def split(self, totals: Array, units: Array, priced: Array, address: str) -> Array:
-        """Each category's share among its items, as these units are. A new one's is split evenly."""
+        """Each category's share, split among its items as these units are, or else evenly."""
         weights = np.where(self.total(units)[self.of_item] > 0, units, priced)
         if (empty := (totals > AGREE) & (self.total(weights) == 0)).any():
             raise InputError(

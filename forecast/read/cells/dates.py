@@ -273,8 +273,8 @@ def period_of(text: str, months: bool = False) -> tuple[int, int] | None:
         month, length = int(min(parts, key=len)), 1
     else:
         return None
-    first = _day(year, month, 1)
-    return None if first == UNREAD else (first, int(first_of_month(first, length)) - first)
+    day = _day(year, month, 1)
+    return None if day == UNREAD else (day, int(first_of_month(day, length)) - day)
 
 
 def _words(text: str) -> list[str]:

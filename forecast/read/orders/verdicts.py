@@ -41,7 +41,7 @@ class Verdicts:
 
 def judge(table: Table, tickets: Tickets, till: Till, said: Overrides) -> Verdicts:
     void, free, refund, refunded, gift, charge = np.zeros((6, len(table)), bool)
-    unknown = {}
+    unknown: dict[str, Array] = {}
     for column in table.every("status", "type"):
         is_status = column in table.every("status")
         column = _for_whole_order(column, tickets)

@@ -161,10 +161,8 @@ def _portions(loose: Sequence[Figure]) -> list[Ladder]:
     first, *others = portions
     unknown = [f for f in loose if not f.role and (f.is_money or f.size > 0.1 * first.size)]
     whole = replace(first, role="total")
-    ladders = []
-    for more in ([], unknown) if unknown else ([],):
-        ladders.append(_Added({whole: {}}, added=(*others, *more)))
-    return ladders
+    choices = [others, [*others, *unknown]] if unknown else [others]
+    return [_Added({whole: {}}, added=tuple(added)) for added in choices]
 
 
 @dataclass(eq=False)

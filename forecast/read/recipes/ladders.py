@@ -116,7 +116,7 @@ def _without_false_names(figures: Sequence[Figure]) -> list[Figure]:
 
 
 def _each_once(figures: Sequence[Figure]) -> list[Figure]:
-    """A discount may be stated twice, as a rate too. Equal taxes, like CGST and SGST, both count."""
+    """A discount may be stated again as a rate. Equal taxes, like CGST and SGST, both count."""
     kept: list[Figure] = []
     for figure in sorted(figures, key=lambda f: (f.term.form == "rate", not f.likely)):
         minor = figure.role == "discount" or (not figure.role and (figure.orders == 0).any())

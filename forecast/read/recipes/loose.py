@@ -141,7 +141,8 @@ def _tax(
         if sales.role in ("total", "with_tax") and len(ladder.rungs) == 1 and not sales.settled:
             return [
                 Treatment(
-                    assumed=f'"{sales.header}" was taken as net sales. No other column shows whether it includes tax.'
+                    assumed=f'"{sales.header}" was taken as net sales. No other column '
+                    "shows whether it includes tax."
                 )
             ]
         return [Treatment()]
@@ -153,6 +154,7 @@ def _tax(
     discounts = sum(f.orders for f in loose if f.role == "discount" and stage(sales) in (0, 1))
     net = sales.orders - discounts
     bare = len(ladder.rungs) == 1 and stage(sales) in (3, 4)
+    verdict: bool | None
     if fees and taxes and bare and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
         verdict, off = True, with_fees
     else:

@@ -15,7 +15,7 @@ from forecast.read.money_words import money_role
 from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes import patterns
 from forecast.read.recipes.apply import SURE, Rows
-from forecast.read.recipes.recipe import Term
+from forecast.read.recipes.recipe import Form, Term
 from forecast.read.roles import BILL, DEDUCTIONS, DISCOUNTS, MONEY, plain
 from forecast.read.tables.sample import Sample
 
@@ -114,14 +114,14 @@ class Profile:
                     yield column, role, role in table.settled
         sample = Sample(table)
         for column in table.every("other"):
-            role = money_role(column.header)
-            if role == "" or column in seen or not sample.is_numeric(column):
+            named = money_role(column.header)
+            if named == "" or column in seen or not sample.is_numeric(column):
                 continue
-            if role in DISCOUNTS and table.settled & set(DISCOUNTS):
+            if named in DISCOUNTS and table.settled & set(DISCOUNTS):
                 continue
             is_switch = set(sample.of(column).distinct()) <= {"0", "1"} and len(column.values) <= 3
-            if not is_switch and (role or not (sample.is_id(column) or sample.is_private(column))):
-                yield column, role or "", False
+            if not is_switch and (named or not (sample.is_id(column) or sample.is_private(column))):
+                yield column, named or "", False
 
     def _readings(
         self, read: Numbers, role: str, settled: bool, others: list[Figure]
@@ -145,7 +145,7 @@ class Profile:
                     form=form,
                     negative=negative,
                     taxed=role == "refund" and not self.rows.summed,
-                )  # type: ignore[arg-type]
+                )
                 for lines in self._as_money(np.nan_to_num(values), read, form, others):
                     orders = self.tickets.total(lines)
                     if of_order and form == "sum":
@@ -179,14 +179,14 @@ class Profile:
             patterns.explained(self.item, v) >= 0.6 for v in each
         )  # type: ignore[return-value]
 
-    def _forms(self, read: Numbers, values: Array, role: str, settled: bool) -> dict[str, bool]:
+    def _forms(self, read: Numbers, values: Array, role: str, settled: bool) -> dict[Form, bool]:
         """Whether it is a sum, a price for one unit or a rate: each with whether that is likely."""
-        known = {"unit_discount": "unit", "discount_rate": "rate"}
+        known: dict[str, Form] = {"unit_discount": "unit", "discount_rate": "rate"}
         if role in known or (settled and role != "price"):
             return {"unit" if role == "unit_price" else known.get(role, "sum"): True}
         given = np.abs(values[np.nan_to_num(values) != 0])
         several = bool(((self.quantity != 1) & (np.nan_to_num(values) != 0)).any())
-        forms = {"sum": True}
+        forms: dict[Form, bool] = {"sum": True}
         if role in ("discount", "order_discount", "") and 0 < given.max(initial=0) <= 100:
             is_sum = read.currency or re.search("amount|amt|value", plain(read.column.header))
             if not is_sum and (role or len(given) < len(values)) and not read.percent.any():
@@ -195,18 +195,18 @@ class Profile:
         if not several:
             return {"unit": True} if role == "unit_price" else forms
         if role not in ("", *MONEY) or (not role and len(given) < 0.8 * len(values)):
-            return forms | ({"unit": False} if role in ("discount", "cost", "") else {})
+            return {**forms, "unit": False} if role in ("discount", "cost", "") else forms
         flat = self._is_for_one_unit(np.abs(np.nan_to_num(values)))
         if role == "unit_price":
             return {"unit": True, "sum": flat is False}
         if role in ("price", ""):
-            return forms | {"unit": flat is True or (flat is None and bool(role)), "sum": not flat}
+            return {**forms, "unit": flat is True or (flat is None and bool(role)), "sum": not flat}
         is_steady = (
             flat
             and self.item is not None
             and patterns.repeated(self.item, values) >= patterns.NEARLY_ALL
         )
-        return {"unit": True} | forms if is_steady else forms
+        return {"unit": True, **forms} if is_steady else forms
 
     def _is_for_one_unit(self, values: Array) -> bool | None:
         if self.item is None or self.rows.menu is None:

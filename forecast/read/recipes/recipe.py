@@ -5,6 +5,8 @@ from typing import Literal
 
 Part = Literal["sales", "discount", "refund", "tax", "fee"]
 
+Form = Literal["sum", "unit", "rate"]  # as it stands, × the quantity, or × the sales
+
 
 @dataclass(frozen=True)
 class Term:
@@ -14,7 +16,7 @@ class Term:
     part: Part = "sales"
     sign: int = 1  # -1 if it comes off
     of_order: bool = False  # it counts once for each order, and not on each of its lines
-    form: Literal["sum", "unit", "rate"] = "sum"  # as it stands, × the quantity, or × the sales
+    form: Form = "sum"
     negative: bool = False  # the file writes it with a minus sign
     taxed: bool = False  # a refund that gave back the tax too
 

@@ -57,6 +57,7 @@ def _months(days: Array, unit: str) -> int | None:
 
 
 def _calendar(days: Array, months: int, ending: bool) -> tuple[Array, Array]:
+    back: int | Array
     if ending or (days + 1 == first_of_month(days, 1)).all():
         back = months - 1
     else:  # a quarter may be dated by its first day, or by any day in it

@@ -204,7 +204,8 @@ def _is_a_file_for_each_outlet(totals: Totals, file: Array) -> bool:
         return False
     days = pd.Series(totals.sales).groupby([totals.first, file]).sum().groupby(level=0)
     low, high = (own[days.size() > 1].to_numpy() for own in (days.min(), days.max()))
-    return len(low) >= RUN and np.mean(high - low > CENT) > 0.8 and not is_steady(high - low, low)
+    mostly_differ = len(low) >= RUN and bool(np.mean(high - low > CENT) > 0.8)
+    return mostly_differ and not is_steady(high - low, low)
 
 
 def _each_once(

@@ -1,4 +1,4 @@
-"""Nothing that the user typed is dropped: a filled column is used, is remarks, or is asked about."""
+"""Nothing typed is dropped: a filled column is used, is remarks, or is asked about."""
 
 from forecast.names import listed
 from forecast.read.cells.table import Column, Table

@@ -139,8 +139,8 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
 
     ignored, wide = named_as("ignore"), named_as("outlet_sales")
     roles = {role: [c for c in columns if c not in ignored] for role, columns in roles.items()}
-    own = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
-    chosen, by_city = {role: [column] for role, column in own.items()}, bool(own)
+    of_city = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
+    chosen, by_city = {role: [column] for role, column in of_city.items()}, bool(of_city)
     for role in overrides.columns.keys() - {"ignore", "outlet_sales"}:
         if not overrides.columns[role]:
             roles.pop(role, None)

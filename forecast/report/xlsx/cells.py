@@ -92,7 +92,8 @@ def spelled(term: Any, addresses: Mapping[Term, str], within: float = 0) -> str:
     if not isinstance(term, Formula):
         return addresses[term]
     if term.operation not in BINDING:
-        return f"{term.operation.upper()}({','.join(spelled(own, addresses) for own in term.operands)})"
+        operands = ",".join(spelled(own, addresses) for own in term.operands)
+        return f"{term.operation.upper()}({operands})"
     binds, (left, right) = BINDING[term.operation], term.operands
     text = spelled(left, addresses, binds) + term.operation + spelled(right, addresses, binds + 0.5)
     return f"({text})" if binds < within else text

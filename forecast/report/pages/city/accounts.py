@@ -147,14 +147,20 @@ def _lenders_questions(run: Forecast, city: CityForecast) -> Iterator[str]:
         )
         after = f", after {counted(grace, 'month')} of interest alone" if grace else ""
         each = spell((outlook.value("instalment") or 0) * city.volume.outlets.value, "sum", money)
-        yield f"The loan runs for {counted(term, 'month')} at {100 * rate:.4g}% a year. The instalment is {each} a month{after}."
+        yield (
+            f"The loan runs for {counted(term, 'month')} at {100 * rate:.4g}% a year. "
+            f"The instalment is {each} a month{after}."
+        )
         weak = [f"{n:g}" for n in years["year"][years["cover"] < USUAL_COVER]]
         verdict = (
             f"The estimate is below that in year{'s' if weak[1:] else ''} {listed(weak, 10)}"
             if weak
             else "The estimate meets that in every year"
         )
-        yield f"Debt cover is operating profit less tax, divided by the loan's instalments. Banks usually want {USUAL_COVER}. {verdict}."
+        yield (
+            "Debt cover is operating profit less tax, divided by the loan's instalments. "
+            f"Banks usually want {USUAL_COVER}. {verdict}."
+        )
     if (cushion := outlook.sales_cushion) is not None:
         yield (
             f"Sales can fall by {cushion:.0%} before some year fails to cover its instalments."
@@ -169,15 +175,22 @@ def _lenders_questions(run: Forecast, city: CityForecast) -> Iterator[str]:
         parts.append(f"debt cover falls to {stress.lowest_cover:.2f}")
     yield f"With sales {stress.fall:.0%} lower, {listed(parts)}."
     if outlook.slow_start_cash:
-        yield f"With a slow start, climbing from half the volume over six months or more, you need {about(outlook.slow_start_cash, money)}."
+        yield (
+            "With a slow start, climbing from half the volume over six months or more, "
+            f"you need {about(outlook.slow_start_cash, money)}."
+        )
     if outlook.irr and isinf(outlook.irr.estimate):
         yield "You put in little or none of your own money, so a return on it has no meaning."
     elif outlook.irr:
         estimate, low, high = (
             "over 1,000%" if v > 10 else spell(v, "chance") for v in vars(outlook.irr).values()
         )
-        yield f"The return on your own money is {estimate} a year (likely range {low} to {high}), over {shown}, with no resale value."
-    yield f"The chance that a settled month covers its costs is {odds(outlook.chance_of_break_even or 0)}."
+        yield (
+            f"The return on your own money is {estimate} a year (likely range {low} to {high}), "
+            f"over {shown}, with no resale value."
+        )
+    chance = odds(outlook.chance_of_break_even or 0)
+    yield f"The chance that a settled month covers its costs is {chance}."
 
 
 def months_page(run: Forecast, city: CityForecast) -> list[Page]:

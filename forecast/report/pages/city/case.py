@@ -106,10 +106,14 @@ def volume(run: Forecast, city: CityForecast) -> str:
             text += f" You gave no range, so we allow {low} to {high}, as real outlets differ."
         return text
     basis = {
-        "chain": "We know nothing that sets its site apart, so we expect it to be as busy as your settled outlets",
-        "sites": "We judge how busy it will be from the facts of its site, and how those matter at your own outlets",
-        "source": f"We expect it to be as busy as {source.name}. You have under three outlets, so the range is that of other chains' openings",
-        "trading": "We judge how busy it will be from its own sales, allowing for weekdays, the season and any opening rush",
+        "chain": "We know nothing that sets its site apart, so we expect it to be "
+        "as busy as your settled outlets",
+        "sites": "We judge how busy it will be from the facts of its site, "
+        "and how those matter at your own outlets",
+        "source": f"We expect it to be as busy as {source.name}. You have under three outlets, "
+        "so the range is that of other chains' openings",
+        "trading": "We judge how busy it will be from its own sales, "
+        "allowing for weekdays, the season and any opening rush",
     }[own.origin]
     return basis + (
         f": {ranged(figure, 'count', '', ' orders a day for each outlet')}." if figure else "."

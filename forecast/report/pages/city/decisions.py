@@ -13,7 +13,7 @@ MOST_ON_FRONT = 8  # scenarios
 
 
 def ranked(cases: Sequence[CityForecast]) -> tuple[str, str, list[tuple[CityForecast, float]]]:
-    """Best first, by the fullest measure that all of them have: its name and kind, and each one's."""
+    """Best first, by the fullest measure that all have: its name and kind, and each one's."""
     months = min(own.volume.timing.shown for own in cases)
     label, kind, values = "", "sum", [0.0] * len(cases)
     if len(
