@@ -220,6 +220,7 @@ ROLES["order_id"] += (f"{_ID}{_BILLS}|{_BILLS}{_ID}",)
 ROLES["item_code"] += (f"{_ID}{_THINGS}|{_THINGS}{_ID}",)
 ROLES["quantity"] += (f"({any_of(words.HEADERS['quantity'])})(vend|verk|terjual|satil).*",)
 ROLES["discount_rate"] += (f"({any_of(words.HEADERS['discount'])})pct",)
+CLEAR = 7  # the score of a full row of words, of which two name roles
 PEOPLE = re.compile(
     "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
     "|lastname|surname|fullname|server|waiter|waitress|cashier|staff|employee|barista|driver|rider"
@@ -298,7 +299,7 @@ def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) ->
         if cells and score > best_score:
             best, best_score, figures = number, score, 0
         figures += bool(numeric) and len(cells) > 0.6 * widest
-        if figures >= 3 and best_score >= 7:
+        if figures >= 3 and best_score >= CLEAR:
             break
     return best, best_score
 

@@ -13,6 +13,7 @@ SALES = takings("2025-01-01", "2026-02-14", Fort=lambda day: 100, Mall=lambda da
 LONG = "month,outlet,net_sales\n" + "".join(
     f"2026-0{n},Fort,28000\n2026-0{n},Mall,84000\n" for n in (1, 2, 3)
 )
+ACROSS = "Fort,28k,28k,28k,84k\nMall,84k,84k,84k,252k\nTotal,112k,112k,112k,336k\n"
 
 
 def standing(**tables):
@@ -24,8 +25,10 @@ def standing(**tables):
     [
         LONG,
         LONG.replace(",", ";").replace("net_sales", "Target").replace("Fort", "FORT"),
-        "Our "
-        "budget\n\nOutlet,Jan-26,Feb-26,Mar-26,Total\nFort,28k,28k,28k,84k\nMall,84k,84k,84k,252k\nTotal,112k,112k,112k,336k\n",
+        "Our budget\n\nOutlet,Jan-26,Feb-26,Mar-26,Total\n" + ACROSS,
+        "# Exported: 2025-12-07\n\nOutlet,2026-01,2026-02,2026-03,Total\n" + ACROSS,
+        "Budget 2026\nOutlet,Jan,Feb,Mar,Total\n" + ACROSS,
+        LONG.replace("2026-01", "46023").replace("2026-02", "46054").replace("2026-03", "46082"),
         "Month,Fort,Mall\nJanuary 2026,28000,84000\nFebruary 2026,28000,84000\nMarch "
         "2026,28000,84000\n",
         "Month,Outlet,Last year,Budget\n"

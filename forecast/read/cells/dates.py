@@ -3,8 +3,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import date, datetime
-from functools import cache
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -12,16 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
+from forecast.read.cells.day_names import (
+    EXCEL_EPOCH,
+    NO_DATE,
+    UNREAD,
+    are_months,
+    days_of,
+    period_of,
+)
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
-from forecast.read.roles import period_named, plain, roles_of
-from forecast.read.words import LOCALES
+from forecast.read.roles import period_named, roles_of
 from forecast.records.basics import InputError
 from forecast.records.days import DAY, as_date, first_of_month, other_way_round
 
-MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september")
-MONTHS += ("october", "november", "december")  # type: ignore[assignment]
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 UTC = r"(?:\dZ|\bUTC)\s*$|^1[0-9]{9}([0-9]{3})?$"
 DOTTED_TIME = r"([0-9]{2})\s+([0-9]{1,2})[.h]([0-5][0-9])(?:\.[0-5][0-9])?$"
 HOUR = r"^(?P<date>.*?)(?:^|[\sT,_-]+)(?P<hour>[0-9]{1,2})$"
@@ -31,8 +34,6 @@ REST = (
     r"(?:[+-][0-9]{1,2}:?(?:[0-9]{2})?$)?(?P<date>.*)$"
 )
 AT_ONCE = 1 << 18  # stamps
-EXCEL_EPOCH = 25_569  # Excel's number for 1 January 1970
-UNREAD, NO_DATE = -(10**6), -(10**6) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +59,11 @@ def timestamps(
         table = table.having(timestamp=both, year=None)
     column = table["timestamp"]
     texts, which, clock = _take_apart(column.values)
-    months = period_named(column.header) in ("month", "period") or _are_months(texts)
+    months = period_named(column.header) in ("month", "period") or are_months(texts)
     used = np.zeros(len(texts), bool)
     used[which[column.used]] = True
     readings = np.zeros((len(texts), 2), np.int64)  # day first, month first
-    readings[used] = [_days(texts[index], months) for index in np.flatnonzero(used)]
+    readings[used] = [days_of(texts[index], months) for index in np.flatnonzero(used)]
     if (readings[used] == NO_DATE).all():
         text = f'"{column.header}" has times but no dates, so it was not applied.'
         return table.noting(text), None
@@ -117,11 +118,11 @@ def looks_like_dates(texts: list[str], months: bool = False) -> bool:
     if not texts or not all(re.search(r"\d", text) for text in texts[:-1] or texts):
         return False
     texts = texts[:-1] if len(texts) > 2 else texts  # the last may be a total's label
-    if months and all(max(_days(text, True)) > UNREAD and not text.isdigit() for text in texts):
+    if months and all(max(days_of(text, True)) > UNREAD and not text.isdigit() for text in texts):
         return True
     dates, which, _ = _take_apart(pa.array(texts, pa.string()))
     spelled = all(re.search(r"\d[-/. ]+\w+[-/., ]+\d|[a-z]{3}", text, re.I) for text in texts)
-    return bool(texts) and spelled and all(max(_days(dates[i])) > UNREAD for i in set(which))
+    return bool(texts) and spelled and all(max(days_of(dates[i])) > UNREAD for i in set(which))
 
 
 def _times(table: Table) -> Array | None:
@@ -201,117 +202,6 @@ def _halves(stamps: pa.Array) -> tuple[pa.Array, Array, Array, Array]:
     pieces, timed = pa.chunked_array(parts).combine_chunks(), np.concatenate(colons)
     codes, last = pieces.indices.to_numpy(), np.cumsum(timed + np.int8(1), dtype=np.int32) - 1
     return pieces.dictionary, codes[last - timed], codes[last], timed
-
-
-@cache
-def _month_names() -> dict[str, int]:
-    from babel.dates import get_month_names  # only other languages need wait for it
-
-    return {
-        plain(name): number
-        for locale in reversed(LOCALES)
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-        for number, name in get_month_names(width, context, locale).items()
-    }
-
-
-def _month(words: list[str]) -> int | None:
-    english = [
-        n for w in words for n, name in enumerate(MONTHS, 1) if len(w) > 2 and name.startswith(w)
-    ]
-    if (
-        len(english)
-        == 1
-        == sum(w not in ("st", "nd", "rd", "th") and w[:3] not in WEEKDAYS for w in words)
-    ):
-        return english[0]
-    # The last, since "mar" may be a Tuesday that stands before the month.
-    return (
-        next(
-            (n for w in words[::-1] if (n := _month_names().get(w))),
-            english[-1] if english else None,
-        )
-        if words
-        else None
-    )
-
-
-def _are_months(texts: list[str]) -> bool:
-    """ "Jan-25, Feb-25" are months; "Jan-25, Jan-26, Jan-27" are days that lack a year."""
-    pairs = [re.fullmatch(r"([^\W\d]{3,9})[-' ]+(\d\d)", text) for text in texts if text]
-    parts = [pair.groups() for pair in pairs if pair]
-    names, years = ({part[side] for part in parts} for side in (0, 1))
-    return bool(parts) and len(names) >= len(years)
-
-
-def period_of(text: str, months: bool = False) -> tuple[int, int] | None:
-    """The first day and the length of a period written as one: March 2026, Q1 2026 or 2026-W10."""
-    text = text[:60].strip()
-    parts = re.findall(r"[0-9]+", text)
-    if 3 < len(parts) <= 6 and len(ends := re.split(r"\s+(?:[-–]|to)\s+", text)) == 2:
-        first, last = (_days(end) for end in ends)
-        lengths = [(b - a + 1, a) for a, b in zip(first, last, strict=True) if b >= a > UNREAD]
-        return min(lengths)[::-1] if lengths else None
-    if len(parts) > 2 or not parts:
-        return None
-    year = max(parts, key=len)
-    if week := re.search(r"(?:\b|\d)w(?:ee)?k?\W?(\d\d?)\b", text, re.I):
-        fourth = _day(year, 1, 4)  # by ISO 8601, it is in week 1
-        return (fourth - (fourth + 3) % 7 + 7 * (int(week[1]) - 1), 7) if len(year) == 4 else None
-    if quarter := re.search(r"(?:\b|\d)q(?:tr|uarter)?\W?([1-4])\b", text, re.I):
-        if "fy" in text.casefold() or len(parts) < 2:  # a financial year may start in any month
-            return None
-        month, length = 3 * int(quarter[1]) - 2, 3
-    elif len(parts) == 1 and re.fullmatch(r"(19|20)\d\d", text):
-        month, length = 1, 12
-    elif len(parts) == 1 and months and re.fullmatch(r"20\d{4}", text):
-        year, month, length = text[:4], int(text[4:]), 1
-    elif len(parts) == 1 and (months or len(year) == 4) and (named := _month(_words(text))):
-        month, length = named, 1
-    elif sorted(map(len, parts)) in ([1, 4], [2, 4]) and len(text) <= 7:
-        month, length = int(min(parts, key=len)), 1
-    else:
-        return None
-    day = _day(year, month, 1)
-    return None if day == UNREAD else (day, int(first_of_month(day, length)) - day)
-
-
-def _words(text: str) -> list[str]:
-    return list(filter(None, map(plain, re.findall(r"[^\s\d_.,/-]+", text[:60]))))
-
-
-def _days(text: str, months: bool = False) -> tuple[int, int]:
-    """Days since 1970, read day first and read month first. A period is its first day."""
-    words, parts = _words(text), re.findall(r"[0-9]+", text[:60])
-    if parts in ([], ["0"]) and not words:
-        return NO_DATE, NO_DATE
-    if len(parts) != 3 and (period := period_of(text, months)):
-        return (period[0],) * 2
-    month = _month(words) if len(parts) < 3 else None
-    if month and len(parts) == 2:
-        day, year = parts[::-1] if len(parts[0]) == 4 else parts
-        return (_day(year, month, int(day)),) * 2
-    if len(parts) == 1 and len(parts[0]) == 5:
-        return (int(parts[0]) - EXCEL_EPOCH,) * 2
-    if len(parts) == 1 and len(parts[0]) == 8:
-        parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
-    if len(parts) != 3 or month:
-        return UNREAD, UNREAD
-    if parts[0] == "1899":  # how Excel shows a time with no date
-        return NO_DATE, NO_DATE
-    if len(parts[0]) == 4:
-        return (_day(parts[0], int(parts[1]), int(parts[2])),) * 2
-    first, second = int(parts[0]), int(parts[1])
-    return _day(parts[2], second, first), _day(parts[2], first, second)
-
-
-def _day(year: str, month: int, day: int) -> int:
-    full = int(year) + 2000 * (len(year) == 2)
-    try:
-        return (date(full, month, day) - date(1970, 1, 1)).days if 1970 < full < 2200 else UNREAD
-    except (ValueError, OverflowError):
-        return UNREAD
 
 
 def _undo_swap(texts: list[str], readings: Array, used: Array) -> bool:

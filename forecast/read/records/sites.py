@@ -9,6 +9,8 @@ from forecast.names import key
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import NOTHING, looks_numeric, numbers
 from forecast.read.cells.table import Table
+from forecast.read.roles import REMARKS, plain
+from forecast.read.tables.clutter import IS_TOTAL
 from forecast.records.basics import InputError
 from forecast.records.days import DAY
 from forecast.records.tables import CLOSED, Event, Site
@@ -34,12 +36,15 @@ def days_in(table: Table, role: str, last: bool = False, strict: bool = True) ->
 
 
 def read_sites(table: Table) -> list[Site]:
+    table = table.take(~table.first_of("outlet").matches(IS_TOTAL))
     table.refuse(
         table.blank("outlet"), lambda _: "this row names no outlet. Fill it in, or delete the row."
     )
     names, opened = table.first_of("outlet").texts(), days_in(table, "opened")
     facts: list[dict[str, float | str]] = [{} for _ in names]
     for column in table.every("other"):
+        if REMARKS.fullmatch(plain(column.header).removesuffix("s")):
+            continue
         values = numbers(table, column).values.tolist() if looks_numeric(column) else column.texts()
         for row in np.flatnonzero(~column.matches(NOTHING)).tolist():
             if values[row] == values[row]:

@@ -20,13 +20,17 @@ IS_TOTAL = (
     rf".*:.*)?[^\pL\pN]*$"
 )
 HAS_TOTAL = rf"^[^\pL\pN]*(?:{TOTAL_WORD})(?:$|[^\pL\pN\pM])|\b(?:sub)?totals?\W*$"
+FENCE = "```"  # ends a table that was pasted from a chat
 GROUP_HEADING = r"^(?:group|category): "
 STATISTIC = r"^(?:min|max|avg|average)\.?$"
 KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
 
 
 def without_clutter(table: Table) -> Table:
-    table = table.leave_out(table.blank(*table.columns), "empty row")
+    empty = table.blank(*table.columns)
+    if len(table) and any(column.text(-1) == FENCE for column in table.every(*table.columns)):
+        empty[-1] = True
+    table = table.leave_out(empty, "empty row")
     rows_before = table.rows
     for column in table.every(*FIGURES, "other"):
         if len(column.values) < 100_000 and (breaks := column.matches(PAGE_BREAK)).any():

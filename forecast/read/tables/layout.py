@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import zip_longest
 
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
-from forecast.read.files.sheet import HEAD, Sheet
+from forecast.read.cells.day_names import month_named
+from forecast.read.files.sheet import Sheet
 from forecast.read.money_words import money_role
 from forecast.read.overrides import Overrides
 from forecast.read.roles import (
@@ -21,13 +21,12 @@ from forecast.read.roles import (
     ROLES,
     SEVERAL,
     candidates,
-    find_header,
     is_personal,
     plain,
     roles_of,
 )
+from forecast.read.tables.header import header_of
 from forecast.read.tills import GENERAL, Till, recognise
-from forecast.records.basics import InputError
 
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
@@ -104,7 +103,7 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
     width = max(map(len, sheet.head))
     limits.refuse_over(width, limits.COLUMNS, "columns", sheet.address, "Delete those not needed.")
     named = "" if as_sales else next(filter(None, map(named_kind, sheet.names)), "")
-    header, headers = _header(sheet, [*overrides.columns.values(), city], bool(named))
+    header, headers = header_of(sheet, [*overrides.columns.values(), city], bool(named))
     if named in OWN_ROLES:  # its rows are words, which may look as much like headers
         own_rows = (
             n
@@ -180,8 +179,12 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
             c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c]))
         ]
         candidates_ = (*periods, *roles.get("time", ()), *other)
-        if dated := [c for c in candidates_ if looks_like_dates(sample(c)[:20], c in periods)]:
+        serials = [c for c in periods if re.fullmatch(r"(4\d{4})+", "".join(sample(c)[:20]))]
+        dated = [c for c in candidates_ if looks_like_dates(sample(c)[:20], c in periods)]
+        if dated := dated or serials:
             roles["timestamp"] = dated[:1]
+        elif years and any(map(month_named, headers)):
+            roles["year"] = years[:1]
         elif periods and years and not layout.has("item", "order_id"):
             roles |= {"timestamp": periods[:1], "year": years[:1]}
         clocks = (
@@ -197,54 +200,6 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
 @cache
 def _candidates(headers: tuple[str, ...]) -> dict[str, list[tuple[int, int]]]:
     return candidates(headers, {**ROLES, **recognise(headers).roles})
-
-
-def _header(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[str, ...]]:
-    """The header's last row, and its names. With no header, the row is -1."""
-    head = sheet.head
-    row, _ = find_header(head, wanted)
-
-    def figures(number: int) -> list[bool]:
-        cells = head[number] if 0 <= number < len(head) else []
-        return [
-            bool(re.fullmatch(r"(\W{0,2}|Rs\.? ?)\d[\d.,:/ -]*\W{0,2}", cell)) for cell in cells
-        ]
-
-    filled = [number for number, cells in enumerate(head) if sum(map(bool, cells)) > 1]
-    if len(head) >= HEAD and not filled and not named:
-        raise InputError(
-            f"{sheet.address}: no header was found in the first {HEAD} rows. Delete the rows "
-            f"above it."
-        )
-    if not named and len(filled) > 1 and all(sum(figures(n)) >= 2 for n in filled[:5]):
-        first = head[filled[0]]
-        if not any(map(roles_of, first)) and not looks_like_dates(first[1:4], months=True):
-            return filled[0] - 1, tuple(f"column {n + 1}" for n in range(max(map(len, head))))
-    names = head[row]
-    below = head[row + 1] if row + 1 < len(head) else []
-    under = [
-        cell for cell, is_figure in zip(below, figures(row + 2), strict=False) if is_figure and cell
-    ]
-    if (
-        under
-        and not any(figures(row + 1))
-        and below != names
-        and all(roles_of(cell) or cell[0] in "([" for cell in under)
-    ):
-        return row + 1, _stacked(names, below)
-    above = head[row - 1] if row and row - 1 in filled and not any(figures(row - 1)) else []
-    if any(top and not name for top, name in zip(above, names, strict=False)) and all(
-        roles_of(top) for top, name in zip(above, names, strict=False) if top and not name
-    ):
-        return row, _stacked(above, names)
-    return row, tuple(names)
-
-
-def _stacked(above: list[str], below: list[str]) -> tuple[str, ...]:
-    """A header on two rows: each name is whichever of the two, or both, says most."""
-    pairs = zip_longest(above, below, fillvalue="")
-    spellings = ((f"{top} {under}".strip(), under, top) for top, under in pairs)
-    return tuple(next((name for name in names if roles_of(name)), names[0]) for names in spellings)
 
 
 def header_index(headers: Sequence[str], wanted: str) -> int | None:

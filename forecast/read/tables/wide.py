@@ -66,9 +66,11 @@ def _of_figures(table: Table, sample: Sample) -> list[Column]:
 
 def months_down(table: Table, fewest: int) -> Table | None:
     """A table with so many columns that are each a month, as a row for each outlet and month."""
-    columns = _of_figures(table, Sample(table))
-    if len(months := [c for c in columns if looks_like_dates([c.header], months=True)]) < fewest:
+    year = " 2000" if "year" in table else ""  # each row has its own
+    months = [c for c in table.every("other") if looks_like_dates([c.header + year], months=True)]
+    if len(months) < fewest:
         return None
+    columns = [*months, *_of_figures(table, Sample(table))]
     names = table.every("outlet", "name") or [c for c in table.every("other") if c not in columns]
     table = table.having(**dict.fromkeys(MONEY), outlet=names[0] if names else None)
     return _melt(table, months, "timestamp", "amount")
