@@ -94,6 +94,22 @@ def test_format_1_still_opens(target):
     assert city["monthly_revenue"]["low"] < 0.82 * city["monthly_revenue"]["estimate"]
 
 
+def test_a_stored_loan_and_budget_still_open():
+    shutil.copytree(FORMAT_1, "data")
+    (city,) = as_json("city --from source --to nashik")["forecasts"]
+    revenue = 122.5 * 100 * 30 * 12
+    assert city["budget"]["total"] == approx(revenue)
+    profit = revenue * (1 - 0.3 - 0.05) - 1_200_000
+    assert city["years"][0]["tax"] == approx(0.25 * (profit - 72_000 - 300_000))
+
+
+def test_a_currency_code_in_the_plan_is_its_symbol():
+    write("data/a.csv", log((30, "Tea,1,₹100")))
+    write("data/b/plan.csv", "setting,value\ncurrency,inr\norders_per_day,100\n")
+    assert "₹3,00,000" in run("city --from a --to b").stdout
+    assert "not a currency" in refused("city --from a --to b --set currency=beads")
+
+
 def test_a_dish_named_like_a_total_survives_the_round_trip():
     write("data/a.csv", log((2, "Total Recall,1,30"), (1, "Tea,1,10"), (1, "Bun,1,20")))
     (city,) = as_json(next_command("init pune --from a"))["forecasts"]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from forecast.names import did_you_mean, key, nearest, squash
+from forecast.read.cells.currencies import currency_of
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.records.sites import days_in
@@ -52,6 +53,8 @@ def read_plan(table: Table, earlier: dict[str, Setting]) -> dict[str, Setting]:
             given = Setting.certain(
                 days_in(own, "value")[0] if rule(name).kind == "date" else 0, where
             )
+            if text and name == "currency":
+                text = _currency(text, where)
             given = replace(given, text=text) if text else None
         if given and name in plan:
             raise InputError(f"{where}: {name} is already set, at {plan[name].where}. Keep one.")
@@ -126,6 +129,13 @@ def _figures(table: Table, names: list[str]) -> np.ndarray:
                 whole & ~cells.percent[cells.column.codes], values / 100, values
             )
     return figures
+
+
+def _currency(text: str, where: str) -> str:
+    """As a file's cells would give it, so that INR is the same money as ₹."""
+    if not (currency := currency_of(text)):
+        raise InputError(f'{where}: "{text}" is not a currency. Write it like INR, USD or £.')
+    return currency
 
 
 def _refuse_slips(name: str, where: str, value: str, low: str, high: str) -> None:

@@ -1,11 +1,15 @@
 """Each result in brief, as a terminal shows it."""
 
+from dataclasses import astuple
+
 from forecast.names import counted, listed
+from forecast.records.basics import ENDS, Figure
 from forecast.records.city import City
 from forecast.report.pages import sales, sentences, track_record, variance
 from forecast.report.pages.blocks import Blocks, Grid, Text, paragraphs, warnings
 from forecast.report.pages.city import case, decisions, front, per_order
 from forecast.report.pages.data import reconciliation, understood
+from forecast.report.pages.spelling import rounded
 from forecast.results import Backtest, Forecast, SalesForecast
 from forecast.textbook.variance import VarianceExperiment
 
@@ -35,12 +39,10 @@ def sales_brief(run: SalesForecast) -> Blocks:
     if len(run.outlets) == 1 and run.source.takings and len(run.source.takings.outlets) > 1:
         table = run.months
         blocks.append(Text(f"At {run.outlets.index[0]} alone:"))
-    return [
-        *blocks,
-        sales.months_grid(run, table.head(MOST_MONTHS)),
-        GAP,
-        *warnings(run.notes, ELSEWHERE),
-    ]
+    table = table.head(MOST_MONTHS).copy()
+    figures = (Figure(*ends) for ends in table[list(ENDS)].to_numpy().tolist())
+    table[list(ENDS)] = [astuple(rounded(figure)) for figure in figures]
+    return [*blocks, sales.months_grid(run, table), GAP, *warnings(run.notes, ELSEWHERE)]
 
 
 def check_brief(city: City) -> Blocks:
