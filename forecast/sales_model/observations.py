@@ -45,7 +45,7 @@ def observe(
     )
     longer = np.zeros((3, len(spans), len(history.outlets)))
     if len(rows):
-        longer[0, which, own.outlet[rows]] = history.values[rows]
+        longer[0, which.ravel(), own.outlet[rows]] = history.values[rows]
         for n, daily in ((1, busy * chance), (2, chance)):
             running = np.vstack([np.zeros(daily.shape[1]), np.cumsum(daily[: now - start], axis=0)])
             longer[n] = running[spans[:, 1] - start] - running[spans[:, 0] - start]
