@@ -170,12 +170,59 @@ def channels():
     )
 
 
+PLAN = """setting,value
+opening_date,2025-10-01
+fixed_costs,900000
+food_cost,30%
+opening_cost,2500000
+loan,1800000
+interest_rate,12%
+loan_months,48
+tax_rate,25%
+"""
+
+
+def planned(*extras):
+    """A target with a lender's plan, and any of scenarios, a budget, and a quarter of trading."""
+
+    def command(lines):
+        def write(path):
+            path.mkdir(exist_ok=True)
+            inputs.target_mix(200).to_csv(path / "mix.csv", index=False)
+            (path / "plan.csv").write_text(PLAN)
+            if "scenarios" in extras:
+                (path / "scenarios.csv").write_text(
+                    "setting,Dearer,Cheaper,Late\nprice_change,5%,-5%,\nopening_date,,,2026-03-01\n"
+                )
+            if "trading" in extras:
+                own = pa.concat_tables(inputs.blocks(lines // 10, outlets=1)).to_pandas()
+                own[own["Order Date"].str[3:5] >= "10"].to_csv(path / "orders.csv", index=False)
+            if "budget" in extras:
+                months = pd.period_range("2025-10", periods=12, freq="M", name="month")
+                pd.Series(lines * 7, months, name="net_sales").to_csv(path / "budget.csv")
+
+        return city(inputs.log_csv(lines), inputs.made("-".join([f"pune-{lines}", *extras]), write))
+
+    return command
+
+
+def sales_of_totals(*options):
+    """Of 50 outlets, and of 500."""
+    return lambda n: [FORECAST, "sales", inputs.totals_csv(n // 2000), "--country", "IN", *options]
+
+
 ROWS = {
     "city": lambda n: city(inputs.log_csv(n)),
     "check": lambda n: [FORECAST, "check", inputs.log_csv(n)],
     "init": lambda n: [FORECAST, "init", "pune", "--from", inputs.log_csv(n)],
     "backtest": lambda n: [FORECAST, "backtest", inputs.log_csv(n)],
     "sales": lambda n: [FORECAST, "sales", inputs.log_csv(n)],
+    "sales, 50 and 500 outlets' totals": sales_of_totals(),
+    "the same, `--json --months 36`": sales_of_totals("--json", "--months", "36"),
+    "a loan and tax": planned(),
+    "with three scenarios": planned("scenarios"),
+    "with a quarter of trading": planned("trading"),
+    "with trading and a budget": planned("trading", "budget"),
     "a web page": lambda n: city(inputs.log_csv(n), options=["--out", "case.html"]),
     "variance, as many experiments ÷ 10": lambda n: [
         FORECAST,

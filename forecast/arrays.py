@@ -10,8 +10,12 @@ Array = NDArray[Any]
 
 def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
     """top ÷ bottom, where bottom is not 0."""
-    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, float)
-    return np.divide(top, bottom, out=result, where=bottom != 0)
+    top, bottom = np.asarray(top), np.asarray(bottom)
+    with np.errstate(divide="ignore", invalid="ignore"):  # faster than dividing under a mask
+        result = np.asarray(np.divide(top, bottom, dtype=float))
+    if not bottom.all():
+        np.copyto(result, otherwise, where=bottom == 0)
+    return result
 
 
 def compact(codes: Array, count: int) -> tuple[Array, Array]:

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 NO_NAME = "(no name)"
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
+@lru_cache(maxsize=1 << 16)  # a long menu's names are each looked up many times
 def key(name: str) -> str:
     """The form in which two names are equal: letter case and stray spaces do not count."""
     name = unicodedata.normalize("NFKC", printable(name)).replace("’", "'")

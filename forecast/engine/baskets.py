@@ -70,9 +70,14 @@ class Baskets:
         return column_sums(self.money) / self.sold
 
     @cached_property
+    def at_means(self) -> Array:
+        """What each order would pay, with each unit at its item's mean."""
+        return self.units @ self.paid
+
+    @cached_property
     def surplus_variance(self) -> float:
         """Of what an order pays, less its units at each item's mean."""
-        return float(np.var(self.values - self.units @ self.paid))
+        return float(np.var(self.values - self.at_means))
 
     @cached_property
     def patterns(self) -> Patterns:

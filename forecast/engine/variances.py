@@ -66,8 +66,7 @@ class Thumb:
 
 
 def rule_of_thumb(baskets: Baskets, itemised: bool) -> Thumb:
-    sizes, values = baskets.sizes, baskets.values
-    at_means = baskets.units @ baskets.paid
+    sizes, values, at_means = baskets.sizes, baskets.values, baskets.at_means
     some = slice(None, None, max(len(sizes) // 20_000, 1))
     usual = (sizes <= PARTY * np.median(sizes[some])) & (values <= PARTY * values.mean())
     if not usual.all():  # one catering order says nothing of how places differ

@@ -64,8 +64,9 @@ class Knowledge:
 
 def _others(sums: Sums, outlets: Array, absent: Array) -> Usual:
     """For each outlet, what all the others show."""
-    units, net, _, orders = (
-        whole.sum(axis=0) - whole[absent].sum(axis=0) - whole[outlets] for whole in sums.whole
+    units, net, _, orders = sums.whole
+    units, net, orders = (
+        own.sum(axis=0) - own[absent].sum(axis=0) - own[outlets] for own in (units, net, orders)
     )
     total = units.sum(axis=1, keepdims=True)
     paid = np.where(units > 1e-9, ratio(net, units), ratio(net.sum(axis=1, keepdims=True), total))

@@ -7,8 +7,9 @@ import numpy as np
 
 from forecast.arrays import Array
 
-DAY = 86_400  # seconds
-DAY_ENDS = 4 * 3600  # a sale at 2 a.m. belongs to the evening before
+HOUR = 3600  # seconds
+DAY = 24 * HOUR
+DAY_ENDS = 4 * HOUR  # a sale at 2 a.m. belongs to the evening before
 YEAR = 365  # days
 MONTH = 365.25 / 12
 

@@ -7,11 +7,12 @@ import pandas as pd
 
 from forecast.arrays import Array, ratio
 from forecast.names import key
-from forecast.records.days import DAY, YEAR
+from forecast.records.days import DAY, DAY_ENDS, HOUR, YEAR
 from forecast.records.log import Log
 from forecast.sales_model.calendar import WEEKDAYS, day_of_year, month_of_year, weekday
 from forecast.sales_model.model import Model
 
+STRAY_HOUR = 0.001  # of the orders; an hour with fewer is taken as outside opening hours
 LATELY = 84  # days of the log, from which hours and portions are taken
 LIKE_ANY_DAY = 20  # units of an item, after which its own weekdays count for half
 
@@ -24,40 +25,38 @@ def busy_weekdays(daily: Array, start: int) -> pd.DataFrame:
     )
 
 
-def _lately(log: Log, outlets: list[str]) -> Log:
+def _lately(log: Log, outlets: list[str]) -> Array:
+    """The recent tickets: of these outlets, if they have any."""
     assert log.day is not None
-    kept = log.day > log.day.max() - LATELY
-    if outlets and log.outlet:
-        own = (
-            kept
-            & np.isin(list(map(key, log.outlet.names)), list(map(key, outlets)))[log.outlet.codes]
-        )
-        kept = own if own.any() else kept
-    return log.take(kept)
+    recent = log.day > log.day.max() - LATELY
+    if not outlets or not log.outlet:
+        return recent
+    is_named = np.isin(list(map(key, log.outlet.names)), list(map(key, outlets)))
+    own = recent & is_named[log.outlet.codes]
+    return own if own.any() else recent
 
 
 def busy_hours(log: Log | None, outlets: list[str]) -> pd.DataFrame | None:
     if not log or log.time is None or log.day is None or not log.has_hours:
         return None
-    log = _lately(log, outlets)
-    assert log.time is not None
-    hour = (log.time % DAY // 3600 - 4) % 24  # from the start of the business day
-    table = {
-        "orders": np.bincount(hour, log.sizes > 0, 24),
-        "sales": np.bincount(hour, log.values, 24),
+    recent = _lately(log, outlets)
+    hour = (log.time[recent] - DAY_ENDS) % DAY // HOUR  # from the start of the business day
+    orders = np.bincount(hour, log.sizes[recent] > 0, 24)
+    sales = np.bincount(hour, log.values[recent], 24)
+    used = np.flatnonzero(orders > STRAY_HOUR * orders.sum())
+    shares = {
+        "hour": (np.arange(24) + DAY_ENDS // HOUR) % 24,
+        "orders": ratio(orders, orders.sum()),
+        "sales": ratio(sales, sales.sum()),
     }
-    used = np.flatnonzero(table["orders"] > 0.001 * log.orders)
-    shares = pd.DataFrame(
-        {"hour": (np.arange(24) + 4) % 24} | {n: ratio(v, v.sum()) for n, v in table.items()}
-    )
-    return shares.iloc[used[0] : used[-1] + 1].reset_index(drop=True)
+    return pd.DataFrame(shares).iloc[used[0] : used[-1] + 1].reset_index(drop=True)
 
 
 def portions(log: Log | None, outlets: list[str], sales: Array, start: int) -> pd.DataFrame | None:
     """Items × days: each day's forecast sales, in the units that lately went with that weekday."""
     if not log or log.day is None or not log.itemised:
         return None
-    log = _lately(log, outlets)
+    log = log.take(_lately(log, outlets))
     assert log.day is not None
     day, items = weekday(log.day.astype(np.int64)), len(log.items)
     units = np.bincount(log.on_lines(day) * items + log.item, log.units, 7 * items).reshape(

@@ -98,17 +98,11 @@ def price_history(whole: Log) -> PriceHistory:
     if (factor == 1).all() and not temporary.any() and (otherwise == 1).all():
         return unchanged
 
-    # Lists × days, with a last row for the lines that are on no list.
-    begins = np.where(np.diff(starts // span, prepend=-1) > 0, starts // span * span, starts)
-    lengths = np.diff(begins, append=(series.max() + 1) * span)
-    spell = np.repeat(np.arange(len(starts), dtype=np.int32), lengths).reshape(-1, span)
-    by_day = np.vstack(
-        [
-            factor[spell] * _since_closed(factor[spell[series, day]], series, item, day)[:, None],
-            np.ones(span),
-        ]
-    )
-    of_line, spell = by_day[series, day], spell[series, day]
+    spell_on = _spell_on(starts, span)
+    spell = spell_on[series * span + day]
+    later = _since_closed(factor[spell], series, item, day)[starts // span]
+    to_latest = np.append(factor * later, 1)  # the last is for the lines that are on no list
+    of_line = to_latest[spell]
     current, money = unchanged.current.copy(), log.gross[rows] * of_line
     current[rows] = (of_line == 1) & ~temporary[spell]
     other = ratio(
@@ -116,8 +110,18 @@ def price_history(whole: Log) -> PriceHistory:
     )
     if (factor == 1).all():
         return replace(unchanged, current=current, otherwise=other)
-    cell = lists.numbers(whole) * span + whole.on_lines(whole.day - first)
-    return PriceHistory(log, prices, by_day.ravel().take(cell), current, other)
+    cell = lists.numbers(whole)
+    cell *= span
+    cell += whole.on_lines(whole.day - first)
+    return PriceHistory(log, prices, to_latest[spell_on[cell]], current, other)
+
+
+def _spell_on(starts: Array, span: int) -> Array:
+    """The spell in force on each list × span + day. After the last list comes one spell more."""
+    series = starts // span
+    begins = np.where(np.diff(series, prepend=-1) > 0, series * span, starts)
+    lengths = np.append(np.diff(begins, append=(series[-1] + 1) * span), span)
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
 
 def _sample(log: Log) -> Log:
@@ -158,11 +162,9 @@ class _PriceLists:
         place = np.zeros(len(log.starts) - 1, np.int64)
         place += log.channel.codes * outlets if log.channel else 0
         place += log.outlet.codes if log.outlet else 0
-        return log.on_lines(place) + log.item * np.int64(channels * outlets), (
-            len(log.items),
-            channels,
-            outlets,
-        )
+        cells = log.item * np.int64(channels * outlets)
+        cells += log.on_lines(place)
+        return cells, (len(log.items), channels, outlets)
 
     @classmethod
     def of(cls, log: Log, rows: Array) -> "_PriceLists":

@@ -1,6 +1,7 @@
 """Cells as text, each distinct text held once, so that it is also parsed once."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -240,11 +241,13 @@ class Table:
         more = len(self.origins) - 1
         return self.origins[0].address + (f" and {more:,} more like it" if more else "")
 
-    def origin(self, rows: Array | int | np.integer | slice) -> Array:
+    def origin(self, rows: Array | slice) -> Array:
         return np.searchsorted([o.start for o in self.origins[1:]], self.rows[rows], "right")
 
     def where(self, row: int | np.integer) -> str:
-        return self.origins[int(self.origin(row))].where(self.rows[row])
+        number = int(self.rows[row])
+        later = bisect_right(self.origins, number, key=lambda origin: origin.start)
+        return self.origins[later - 1].where(number)
 
     def first(self, rows: Array) -> int:
         """Of the masked rows, the one that comes first in the files."""

@@ -12,25 +12,30 @@ from forecast.arrays import Array
 SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
 ERROR, UNCALCULATED = "#ERROR", "#UNCALCULATED"  # what such cells of a workbook are read as
 HEAD = 200  # rows in which a header is sought
+# These three bear only on speed, and were chosen by timing.
+FEW_CELLS = 4096  # are hashed sooner than they are sampled
+SAMPLE = 512  # cells
+FEW_LABELS = 32  # distinct cells in a sample, under which hashing is cheap
 
 Chunks = list[pa.DictionaryArray]
 
 
 def encode(cells: pa.Array) -> pa.DictionaryArray:
     """Cells as indices into fewer values. A value may still be listed twice."""
-    sample = cells[-512:]
-    # Order numbers and times repeat only on neighbouring rows, and hashing them finds nothing more.
-    if cells.null_count or len(sample.unique()) < max(0.9 * _run_starts(sample).sum(), 32):
-        return pc.dictionary_encode(cells, null_encoding="encode")
-    return runs(cells)
+    if len(cells) > FEW_CELLS and not cells.null_count and _repeat_only_in_runs(cells[-SAMPLE:]):
+        return runs(cells)
+    return pc.dictionary_encode(cells, null_encoding="encode")
 
 
-def _run_starts(cells: pa.Array) -> Array:
-    return np.append(True, pc.not_equal(cells[1:], cells[:-1]))[: len(cells)].astype(bool)
+def _repeat_only_in_runs(sample: pa.Array) -> bool:
+    """Order numbers and times repeat only on neighbouring rows, so hashing finds nothing more."""
+    codes = sample.dictionary_encode().indices.to_numpy()
+    return bool(codes.max() >= max(0.9 * np.count_nonzero(codes[1:] != codes[:-1]), FEW_LABELS))
 
 
 def runs(cells: pa.Array) -> pa.DictionaryArray:
-    starts = _run_starts(cells)
+    starts = np.ones(len(cells), bool)
+    starts[1:] = pc.not_equal(cells[1:], cells[:-1])
     codes = np.cumsum(starts, dtype=np.int32) - 1
     return pa.DictionaryArray.from_arrays(codes, cells.filter(starts), safe=False)
 

@@ -75,7 +75,10 @@ def _row_of_periods(sheet: Sheet, rows: Iterable[int]) -> tuple[int, tuple[str, 
             continue
         if len({month_named(cell) for cell in filled} - {None}) >= enough:
             return row, _with_years(cells, sheet, row)
-        if sum(looks_like_dates([cell], months=True) for cell in set(filled)) >= enough:
+        numbered = {cell for cell in filled if re.search(r"\d", cell)}
+        if len(numbered) < enough:
+            continue
+        if sum(looks_like_dates([cell], months=True) for cell in numbered) >= enough:
             return row, tuple(cells)
     return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
@@ -28,6 +29,7 @@ from forecast.read.roles import (
 from forecast.read.tables.header import header_of
 from forecast.read.tills import GENERAL, Till, recognise
 
+SAMPLE = 20  # filled cells, from which a column's kind is judged
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
     "columns": {"columns"},
@@ -125,7 +127,7 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
 
     def sample(column: int) -> list[str]:
         cells = (row[column] for row in body if column < len(row))
-        return [cell for cell in cells if cell and cell.casefold() != "null"]
+        return list(islice((cell for cell in cells if cell and cell.casefold() != "null"), SAMPLE))
 
     roles = {role: _shortlist(role, columns, sample) for role, columns in ranked.items()}
     settled = {role for role in till.columns if role in roles or role == "item"}
@@ -179,8 +181,8 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
             c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c]))
         ]
         candidates_ = (*periods, *roles.get("time", ()), *other)
-        serials = [c for c in periods if re.fullmatch(r"(4\d{4})+", "".join(sample(c)[:20]))]
-        dated = [c for c in candidates_ if looks_like_dates(sample(c)[:20], c in periods)]
+        serials = [c for c in periods if re.fullmatch(r"(4\d{4})+", "".join(sample(c)))]
+        dated = [c for c in candidates_ if looks_like_dates(sample(c), c in periods)]
         if dated := dated or serials:
             roles["timestamp"] = dated[:1]
         elif years and any(map(month_named, headers)):
@@ -190,7 +192,7 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
         clocks = (
             c
             for c in other
-            if sample(c) and all(re.fullmatch(r"\d\d?:\d\d.{0,6}", t) for t in sample(c)[:20])
+            if sample(c) and all(re.fullmatch(r"\d\d?:\d\d.{0,6}", t) for t in sample(c))
         )
         if dated and "time" not in roles:
             roles |= {"time": found[:1]} if (found := list(clocks)) else {}
@@ -220,7 +222,7 @@ def _shortlist(
         ] or ranked
     filled = [rank for rank, column in ranked if sample(column)]
     if role == "timestamp" and filled:  # "Sold" may be when, or how many
-        ranked = [(r, c) for r, c in ranked if any(len(text) > 3 for text in sample(c)[:20])]
+        ranked = [(r, c) for r, c in ranked if any(len(text) > 3 for text in sample(c))]
         filled = [rank for rank, _ in ranked]
     if not filled or role in SEVERAL:
         return [column for _, column in ranked]

@@ -16,6 +16,9 @@ YEAR = r"\b(?:19|20)\d\d\b"
 
 
 def measures_across(sheet: Sheet) -> Sheet:
+    labels = {row[0] for row in sheet.head if row and not row[0][-1:].isdigit()}  # no ids or dates
+    if not any(money_role(label) in SALES for label in labels):
+        return sheet
     for number, row in enumerate(sheet.head):
         if len(row) < 3 or not re.search(r"\d", row[1]):
             continue
