@@ -156,5 +156,5 @@ def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:
             raise InputError(
                 f'--column {role}: no table has a column "{header}". '
                 f"{did_you_mean(header, headers)}`forecast check` shows the columns that were "
-                f"found."
+                "found."
             )

@@ -232,4 +232,4 @@ def _with_distinct_names(cities: list[City]) -> list[City]:
 def _example_notes(*cities: City) -> list[Note]:
     titles = listed(dict.fromkeys(city.title for city in cities if city.files.example))
     text = f"This uses example data for {titles}: simulated, and not your own."
-    return [Note(text, warning=True)] * bool(titles)
+    return [Note(text, warning=True)] if titles else []

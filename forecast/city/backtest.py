@@ -28,16 +28,13 @@ def backtest(source: Source, chain: Chain) -> Backtest:
     sales = volume = openings = None
     if chain.model and (sizes := Sizes.of(chain)):
         tried, replays = replay(chain)
-        sales, volume, openings = (
-            tried if replays else None,
-            held_out_sizes(sizes),
-            held_out_openings(chain),
-        )
+        sales = tried if replays else None
+        volume = held_out_sizes(sizes)
+        openings = held_out_openings(chain)
     if not record and all(part is None for part in (sales, volume, openings)):
         raise InputError(
             f"{source.name}'s sales are too small a record to backtest. That needs two outlets or "
-            f"periods "
-            f"with {2 * FEWEST_ORDERS} orders each, or three months of dated sales. Export a "
-            f"longer period."
+            f"periods with {2 * FEWEST_ORDERS} orders each, or three months of dated sales. Export "
+            "a longer period."
         )
     return replace(of_orders(source, record), sales=sales, volume=volume, openings=openings)

@@ -10,6 +10,7 @@ import numpy as np
 from forecast import progress
 from forecast.city.notes import cautions
 from forecast.city.tracking import followed
+from forecast.cores import CORES
 from forecast.finance.basis import Basis, basis, once_trading
 from forecast.finance.outlook import Simulated, against_plan, outlook
 from forecast.finance.projection import Case
@@ -55,10 +56,8 @@ class Forecaster:
 
     def peers(self, plan: Plan) -> Peers:
         """A source whose plan names no country is taken to be in the target's."""
-        source, stated = (
-            self.source,
-            None if "country" in self.source.city.plan else plan.get("country"),
-        )
+        source = self.source
+        stated = None if "country" in self.source.city.plan else plan.get("country")
         country, where = (stated.text, stated.where) if stated else ("", "")
         if country not in self._peers:
             chain = Chain.of(source.city, source.takings_today, country, where)
@@ -71,7 +70,7 @@ class Forecaster:
 
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
         """The first works out what all share, so that the rest can go side by side."""
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(CORES) as pool:
             peers = self.peers({**cities[0].plan, **self.changes})
             # These get a head start. Any error in them is met again below.
             pool.submit(lambda: self.source.orders and self.source.orders.baskets.patterns)
@@ -142,11 +141,9 @@ class _Cases:
         return self._volumes[bearing]
 
     def _case(self, scenario: str, changes: Plan) -> tuple[CityForecast, Simulated]:
-        layers, source, record = (
-            (self.city.plan, self.shared.changes, changes),
-            self.shared.source,
-            self.shared.record,
-        )
+        layers = (self.city.plan, self.shared.changes, changes)
+        source = self.shared.source
+        record = self.shared.record
         city = replace(
             self.city, plan={name: given for layer in layers for name, given in layer.items()}
         )
@@ -173,13 +170,7 @@ class _Cases:
             standard_error=error * found.value * dearer,
             reweighted=float(found.planned.value / found.expected.correction) * dearer,
             items_per_order=float(found.order.size) if itemised else None,
-            size_from="pilot"
-            if target.trading
-            else "plan"
-            if target.size
-            else "pilot"
-            if target.pilot
-            else "mix",
+            size_from=_size_from(target),
             pilot_revenue_per_order=target.own_sales[-1].revenue_per_order
             if target.own_sales
             else None,
@@ -221,3 +212,10 @@ class _Cases:
             self.shared.samples,
             self.shared.seed,
         )
+
+
+def _size_from(target: Target) -> str:
+    """What settled the items per order. Its own trading counts as a pilot."""
+    if target.size and not target.trading:
+        return "plan"
+    return "pilot" if target.own_sales else "mix"

@@ -43,7 +43,7 @@ def cautions(
         notes.append(
             Note(
                 f"{source.name}'s sales do not record {listed(lacking)}, so such an order is "
-                f"valued as one of its kind, or else as an average one."
+                "valued as one of its kind, or else as an average one."
             )
         )
     if any(split.by == "daypart" for split in case.splits):
@@ -53,18 +53,16 @@ def cautions(
 
 
 def _evidence_notes(case: Target, found: OrderForecast, record: HeldOut | None) -> list[Note]:
-    city, source, items, weight, notes = (
-        case.city.title,
-        case.source.name,
-        case.items,
-        float(found.expected.weight),
-        [],
-    )
+    city = case.city.title
+    source = case.source.name
+    items = case.items
+    weight = float(found.expected.weight)
+    notes = []
     if record and case.observed and record.is_unlike_all(found.expected.shares):
         notes.append(
             Note(
                 f"{city}'s mix is unlike that of every outlet you have, so their track record says "
-                f"less.",
+                "less.",
                 True,
             )
         )
@@ -89,11 +87,9 @@ def _evidence_notes(case: Target, found: OrderForecast, record: HeldOut | None) 
 
 
 def _warnings(source: Source, forecast: CityForecast) -> list[str]:
-    city, orders, texts = (
-        forecast.target.title,
-        source.orders.log.orders if source.orders else 0,
-        [],
-    )
+    city = forecast.target.title
+    orders = source.orders.log.orders if source.orders else 0
+    texts = []
     if forecast.unseen_share > 0.995:
         texts.append(
             f"Every item in {city}'s mix is unseen: {source.name} never sold any of them. "
@@ -152,11 +148,9 @@ def _price_notes(case: Target, forecast: CityForecast) -> list[Note]:
 
 def _plan_notes(case: Target, forecast: CityForecast) -> list[Note]:
     plan, items, outlook = forecast.target.plan, forecast.items, forecast.outlook
-    sold, costed, notes = (
-        items[items["share"] > 0],
-        any(map(is_cost, plan)),
-        _price_notes(case, forecast),
-    )
+    sold = items[items["share"] > 0]
+    costed = any(map(is_cost, plan))
+    notes = _price_notes(case, forecast)
     uncosted = sold["item"][sold["cost"].isna()]
     if costed and outlook.value("food") is None and not forecast.items_per_order:
         notes.append(Note("Profit is withheld until the plan gives food_cost.", warning=True))

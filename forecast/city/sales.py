@@ -65,7 +65,7 @@ def _against_budget(budget: Budget, chain: Chain, actual: Takings, paths: Paths)
     if actual.sales is None:
         raise InputError(
             f"{budget.address}: a budget is in money, but {chain.name}'s totals count only orders. "
-            f"Add their net sales."
+            "Add their net sales."
         )
     of_row = members(budget, chain.name, [(name,) for name in chain.takings.outlets], False)
     edges = month_edges(paths.start, paths.end)

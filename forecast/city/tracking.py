@@ -38,7 +38,7 @@ def _against_budget(city: City, budget: Budget, run: Simulated) -> Standing:
     if not volume.timing.dated:
         raise InputError(
             f"{budget.address}: a budget goes by months, so give opening_date in {city.title}'s "
-            f"plan."
+            "plan."
         )
     of_row = members(
         budget, city.title, [(outlet.name, outlet.site) for outlet in volume.each], True

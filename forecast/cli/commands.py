@@ -8,6 +8,7 @@ import click
 import forecast
 from forecast.cli.options import (
     as_json,
+    as_typed,
     country,
     deciding,
     from_source,
@@ -131,23 +132,11 @@ def init(name: str, source: str, **options: Any) -> None:
         options = with_columns(options)
         path, origin = asking(partial(forecast.init_city, name, source), [source], options)
         source = f"example:{source.rpartition(':')[2]}" if origin.city.files.example else source
-        words = [
-            "--from",
-            source,
-            "--to",
-            name,
-            *["--data", options["data"]] * (options["data"] != "data"),
-        ]
-        for option in ("from_outlet", "since", "until", "encoding", "time_zone"):
-            words += [f"--{option.replace('_', '-')}", options[option]] * bool(options[option])
-        words += ["--skip-unreadable"] * options["skip_unreadable"]
-        words += [
-            word for pair in options["columns"].items() for word in ("--column", "=".join(pair))
-        ]
-        example = " (simulated example data)" * origin.city.files.example
+        words = ["--from", source, "--to", name, *as_typed(options)]
+        example = " (simulated example data)" if origin.city.files.example else ""
         wrote = (
             f"Wrote {path}, filled in from {origin.name}{example}. Edit its yellow cells, save "
-            f"it, and run:"
+            "it, and run:"
         )
         show(
             [Text(wrote)],

@@ -94,3 +94,16 @@ def with_columns(options: dict[str, Any]) -> dict[str, Any]:
     columns = pairs(options.pop("column"), "--column", 'ROLE=HEADER, as in "item=Dish"')
     columns += [(name, choice) for name in ("dates", "decimal") if (choice := options.pop(name))]
     return options | {"columns": dict(Overrides.of(columns).pairs())}
+
+
+def as_typed(options: dict[str, Any]) -> list[str]:
+    """The words that repeat these options for reading a source."""
+    words = [] if options["data"] == "data" else ["--data", options["data"]]
+    for option in ("from_outlet", "since", "until", "encoding", "time_zone"):
+        if options[option]:
+            words += [f"--{option.replace('_', '-')}", options[option]]
+    if options["skip_unreadable"]:
+        words.append("--skip-unreadable")
+    for role, header in options["columns"].items():
+        words += ["--column", f"{role}={header}"]
+    return words

@@ -37,10 +37,8 @@ def order_parts(units: sparse.csr_array, paid: Array) -> Array:
     band = np.empty(items, int)
     band[by_price] = np.minimum(below * PRICE_BANDS, PRICE_BANDS - 1)
     best = np.argsort(-sold, kind="stable")[:OWN_PART]
-    rows, columns = (
-        np.append(np.arange(items), best),
-        np.append(band, PRICE_BANDS + np.arange(len(best))),
-    )
+    rows = np.append(np.arange(items), best)
+    columns = np.append(band, PRICE_BANDS + np.arange(len(best)))
     basis = sparse.csr_array((start[rows], (rows, columns)), (items, PRICE_BANDS + len(best)))
     x = units @ basis
     weight = np.minimum(1, (4 * np.median(sizes) / sizes) ** 2)  # a party is not the rule

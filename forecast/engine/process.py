@@ -77,9 +77,8 @@ class Runs:
         dates = np.arange(self.first.min(), self.end.max()).astype("datetime64[D]")
         month = dates.astype("datetime64[M]").astype(int) % 12
         running = np.vstack([np.zeros(12), np.cumsum(np.eye(12)[month], axis=0)])
-        months = (running[self.end - self.first.min()] - running[self.first - self.first.min()]) / (
-            self.end - self.first
-        )[:, None]
+        start, days = self.first.min(), self.end - self.first
+        months = (running[self.end - start] - running[self.first - start]) / days[:, None]
         return np.array(
             [
                 through @ through.T,
@@ -154,10 +153,8 @@ class Process:
             curvature = belief.copy()
             slope = belief @ (np.log(prior) - logs)
             for own in series:
-                precision, kernels = (
-                    process.precision(own),
-                    _part(self.runs.kernels, own.seen, own.seen),
-                )
+                precision = process.precision(own)
+                kernels = _part(self.runs.kernels, own.seen, own.seen)
                 pull = precision @ own.values
                 moves = np.vstack([kernels @ pull, own.noise * pull]) * squares[:, None]
                 traces = np.append(

@@ -82,9 +82,8 @@ def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
         return rule_of_thumb
     rank = int(np.ceil(0.9 * (n + 1)))
     if rank <= n:
-        measured = np.sort(np.abs(errors), axis=None)[
-            min(int(0.9 * (errors.size + 1) - 1e-9), errors.size - 1)
-        ]
+        place = min(int(0.9 * (errors.size + 1) - 1e-9), errors.size - 1)
+        measured = np.sort(np.abs(errors), axis=None)[place]
     else:  # too few for a conformal rank
         from scipy.special import stdtrit  # only small chains need wait for it
 

@@ -97,10 +97,8 @@ def break_even(at: Figures, costs: Mapping[str, bool], do: Arithmetic) -> Value:
 
 def instalment(at: Figures, do: Arithmetic) -> Value:
     """For one outlet, once the months of grace are over."""
-    rate, count = (
-        do.most(at["interest_rate"] / 12, 1e-9),
-        do.most(at["loan_months"] - at["grace_months"], 1),
-    )
+    rate = do.most(at["interest_rate"] / 12, 1e-9)
+    count = do.most(at["loan_months"] - at["grace_months"], 1)
     return do.when(
         at["interest_rate"] > 0,
         at["loan"] * rate / (1 - (1 + rate) ** (0 - count)),
@@ -184,11 +182,9 @@ def _loan(at: Figures, count: int, do: Arithmetic) -> Lines:
 def _years(at: Figures, months: Lines, known: Months, do: Arithmetic) -> Lines:
     table, paid = Lines(do), 0
     for parts in known.timing.years_shown:
-        whole, split, last = (
-            np.flatnonzero(parts == 1),
-            np.flatnonzero(parts % 1),
-            int(np.flatnonzero(parts)[-1]),
-        )
+        whole = np.flatnonzero(parts == 1)
+        split = np.flatnonzero(parts % 1)
+        last = int(np.flatnonzero(parts)[-1])
         for name in (*YEARLY, *known.costs):
             line = months[name]
             table.add(

@@ -106,10 +106,8 @@ def _commissioned(target: Target, sales: dict[str, float]) -> dict[str, float]:
     reach = {rate: applies_to(rate.removeprefix("commission_"), plain) for rate in rates}
     for rate in sorted(rates, key=lambda rate: -reach[rate].sum()):
         if not reach[rate].any():
-            wanted, known = (
-                rate.removeprefix("commission_"),
-                [name for name in names if name != "Other"],
-            )
+            wanted = rate.removeprefix("commission_")
+            known = [name for name in names if name != "Other"]
             remedy = (
                 f"Its channels are {listed(known, 12)}."
                 if known

@@ -43,8 +43,7 @@ def members(budget: Budget, city: str, names: Sequence[Sequence[str]], is_planne
     for row in np.array(own, object)[~found.any(axis=0)]:
         raise InputError(
             f'{budget.address}: the budget has an outlet "{row}", but {city} has none of that '
-            f"name. "
-            f"{did_you_mean(row, known)}Correct it, or delete its row."
+            f"name. {did_you_mean(row, known)}Correct it, or delete its row."
         )
     return found
 
@@ -66,7 +65,7 @@ def standing(
     if edges[-1] > edges_ahead[-1]:
         raise InputError(
             f"{budget.address}: the budget runs past {date_of(edges_ahead[-1] - 1)}, which is as "
-            f"far as the forecast goes. Delete its later months."
+            "far as the forecast goes. Delete its later months."
         )
     start, end = int(edges[0]), int(edges[-1])
     planned = rows.by_day(rows.amounts, start, end)
@@ -77,11 +76,9 @@ def standing(
     def by_month(daily: Array) -> Array:
         return sums_between(np.nan_to_num(daily), edges - start)
 
-    whole, so_far, sold = (
-        by_month(planned),
-        by_month(planned * is_known),
-        by_month(taken * is_known),
-    )
+    whole = by_month(planned)
+    so_far = by_month(planned * is_known)
+    sold = by_month(taken * is_known)
     orders = (
         np.nan * whole
         if rows.orders is None
@@ -103,11 +100,9 @@ def standing(
     for prefix, months in (("month_", slice(latest, latest + 1)), ("", slice(None))):
         wanted, got = so_far[months].sum(axis=0), sold[months].sum(axis=0)
         reach = _chance(paths, of_row, int(days[months].sum(axis=0).max()))
-        outlets[f"{prefix}budget"], outlets[f"{prefix}actual"], outlets[f"{prefix}variance"] = (
-            wanted,
-            got,
-            got - wanted,
-        )
+        outlets[f"{prefix}budget"] = wanted
+        outlets[f"{prefix}actual"] = got
+        outlets[f"{prefix}variance"] = got - wanted
         outlets[f"{prefix}beyond_chance"] = (got > wanted * reach) | (got < wanted / reach)
     table = {
         "month": np.tile(starts, len(rows.outlets)),
@@ -120,7 +115,7 @@ def standing(
         "actual": np.where(days > 0, sold, np.nan),
     }
     text = (
-        f"Some of the budget's past has no record of sales. It is left out of the comparison, and "
+        "Some of the budget's past has no record of sales. It is left out of the comparison, and "
         f"counted at its budget of {missing:,.0f}."
     )
     return Standing(

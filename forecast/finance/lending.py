@@ -87,10 +87,8 @@ def sales_cushion(central: Course) -> float | None:
 
 def stressed(central: Course) -> Stressed:
     course = _with_sales_down(central, np.array([STRESS]))
-    profit, cover = (
-        settled_profit(course.settled.figures, course.settled.case.costs),
-        lowest_cover(course).item(),
-    )
+    profit = settled_profit(course.settled.figures, course.settled.case.costs)
+    cover = lowest_cover(course).item()
     found = course.accounts
     return Stressed(
         STRESS,

@@ -210,9 +210,8 @@ def _ranged(name: str, central: Array, draws: Array) -> dict[str, Array]:
 
 def against_plan(own: Simulated, plan: Simulated) -> AgainstPlan:
     def gap(name: str) -> tuple[Array, Array]:
-        return own.central.figures[name] - plan.central.figures[name], own.draws.figures[
-            name
-        ] - plan.draws.figures[name]
+        central = own.central.figures[name] - plan.central.figures[name]
+        return central, own.draws.figures[name] - plan.draws.figures[name]
 
     both = own.central.figures.keys() & plan.central.figures.keys()
     profit = made = can_lose = None

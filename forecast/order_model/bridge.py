@@ -43,12 +43,10 @@ def bridge(target: Target, found: OrderForecast, dearer: float) -> dict[str, flo
 
 def item_table(target: Target, found: OrderForecast, dearer: float) -> pd.DataFrame:
     """Items that either city sells, those that bring the target most first. Prices are a menu's."""
-    items, own, weights, order = (
-        target.items,
-        target.source.items,
-        found.reweighted.weights,
-        found.order,
-    )
+    items = target.items
+    own = target.source.items
+    weights = found.reweighted.weights
+    order = found.order
     shares = order.shares[: items.seen]
     table = pd.DataFrame(
         {

@@ -125,10 +125,8 @@ def decide(target: Target, units: Array, parts: Array, only_what_holds: bool = F
 
 def _all_stated(address: str, units: Array, parts: Array, shares: Array, wanted: Array) -> Decided:
     """With nothing left to give way, ratios are rescaled to make up the mix."""
-    by_ratio, total = (
-        np.nan_to_num(wanted),
-        float(np.nansum(wanted) / units.sum() + np.nansum(shares)),
-    )
+    by_ratio = np.nan_to_num(wanted)
+    total = float(np.nansum(wanted) / units.sum() + np.nansum(shares))
     mix = share_out(address, shares, ~np.isnan(shares), by_ratio)
     notes = []
     if by_ratio.any() and abs(total - 1) > 5e-4:

@@ -198,10 +198,8 @@ def _reweighted(target: Target, expected: Expectation, decided: Decided) -> Rewe
         free = everything if decided.changed.all() else ~decided.changed
     reacted = units * target.items.price_ratio ** value_of(target.city.plan, "elasticity")
     group = mix.group if mix and not mix.by_item else np.zeros(len(units), int)
-    shares, size = (
-        Shares(reacted / reacted.sum(), follows, free, group),
-        target.size or float(units.sum()),
-    )
+    shares = Shares(reacted / reacted.sum(), follows, free, group)
+    size = target.size or float(units.sum())
     if not source.orders or not target.base:
         return without_baskets(source.items.paid, shares.values, prices, size)
     baskets, groups = source.orders.baskets, [split.groups for split in target.splits]

@@ -108,19 +108,16 @@ class HeldOut:
     @cached_property
     def usual(self) -> Usual:
         """At the others' own prices."""
-        usual, net = (
-            _others(self.sums, self.judged, self.judged[:0]),
-            self.sums.whole[1].sum(axis=1),
-        )
+        usual = _others(self.sums, self.judged, self.judged[:0])
+        net = self.sums.whole[1].sum(axis=1)
         charged = net * self.sums.tiers
         tier = (charged.sum() - charged) / (net.sum() - net)
         return replace(usual, paid=usual.paid * tier[self.judged, None])
 
     @cached_property
     def actual(self) -> Array:
-        return (self.sums.net[1].sum(axis=1) * self.sums.tiers)[self.judged] / self.sums.orders[
-            1, self.judged
-        ]
+        charged = self.sums.net[1].sum(axis=1) * self.sums.tiers
+        return charged[self.judged] / self.sums.orders[1, self.judged]
 
     @cached_property
     def given(self) -> Order:

@@ -131,6 +131,5 @@ def _slopes(usual: Usual, seen: Seen, learned: Correction | None) -> Array:
     if seen.group is None or seen.shares is None:
         return slopes
     within = seen.shares + usual.shares
-    return ratio(np.bincount(seen.group, within * slopes), np.bincount(seen.group, within))[
-        seen.group
-    ]
+    of_group = ratio(np.bincount(seen.group, within * slopes), np.bincount(seen.group, within))
+    return of_group[seen.group]

@@ -68,11 +68,9 @@ def _split_noise(target: Target) -> float:
     variance = 0.0
     for split in target.splits:
         if split.stated.answers and target.source.orders:
-            values, codes, groups = (
-                target.source.orders.baskets.values,
-                split.groups.codes,
-                len(split.names),
-            )
+            values = target.source.orders.baskets.values
+            codes = split.groups.codes
+            groups = len(split.names)
             means = ratio(
                 np.bincount(codes, values, groups),
                 np.bincount(codes, minlength=groups),

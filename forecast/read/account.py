@@ -96,7 +96,7 @@ def _reading(read: Read) -> Reading:
         seconds = np.append(read.totals.first, read.totals.last) * DAY
     sheet, header = read.layout.sheet, table.origins[0].first_row - 1
     formats = [f"header on row {header}" if read.layout.header >= 0 else "no header"]
-    formats += [f"encoding {sheet.encoding}"] * bool(sheet.encoding)
+    formats += [f"encoding {sheet.encoding}"] if sheet.encoding else []
     columns = {role: names for role, names in headers.items() if role in shown}
     in_use = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
     own_columns = read.kind in ("sites", "scenarios") or any(

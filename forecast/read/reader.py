@@ -28,6 +28,7 @@ from forecast.records.tables import Event, MenuItem, Mix, Site
 
 RETURNS = {"returns", "refunds", "returned", "devoluciones", "retours", "retouren"}
 KINDS_OF_FAULT = 8  # in one table, that are looked for before they are reported
+NAMED = 30  # unreadable rows, in one message
 T = TypeVar("T")
 
 
@@ -58,7 +59,6 @@ class Reader:
 
     def read(self, layouts: Sequence[Layout]) -> None:
         """Aliases come first, and menus before logs, since each may need the one before."""
-        # Exports with one header are read as one, so that each lends its formats to the others.
         alike: dict[object, list[Layout]] = {}
         restating = {own.sheet.names[1:] for own in layouts if own.till.restated} - {()}
         for layout in layouts:
@@ -69,16 +69,7 @@ class Reader:
             elif kind := settings_kind(layout):
                 self._read_settings(layout, kind)
             elif layout.sheet not in self.shared or self._may_be_ours(layout):
-                alone = (
-                    layout.named
-                    or layout.till.spills
-                    or layout.sheet in self.shared
-                    or _is_returns(layout)
-                )
-                same = (layout.headers, layout.sheet.typed, layout.sheet.separator)
-                alike.setdefault(same if layout.anchored and not alone else layout, []).append(
-                    layout
-                )
+                alike.setdefault(self._likeness(layout), []).append(layout)
         refuse_misspelt_costs(self.common.plan | self.own.plan, self.scenarios.values())
         self.aliases = menus.follow_aliases(self.aliases)
         groups = sorted(alike.values(), key=lambda own: (not own[0].named, own[0].anchored))
@@ -101,6 +92,13 @@ class Reader:
                     raise
                 for layout in group:  # their formats may differ after all; if not, one fails again
                     self._read_table([layout], None, True)
+
+    def _likeness(self, layout: Layout) -> object:
+        """Exports with one header are read as one, so that each lends its formats to the others."""
+        is_special = layout.named or layout.till.spills or _is_returns(layout)
+        if is_special or layout.sheet in self.shared or not layout.anchored:
+            return layout
+        return layout.headers, layout.sheet.typed, layout.sheet.separator
 
     def _joined(self, groups: list[list[Layout]]) -> tuple[dict[Layout, Table], set[Layout]]:
         """The tables of lines that others add to, and those others."""
@@ -146,7 +144,8 @@ class Reader:
         """A table may hold several cities, as a column of their names. A blank is every city."""
         if "city" not in table:
             return table
-        cities, wanted = table["city"], [words(self.city), *[[]] * (not is_sales)]
+        cities = table["city"]
+        wanted = [words(self.city)] if is_sales else [words(self.city), []]
         rows = cities.rows_with(np.array([words(n) in wanted for n in cities.values.to_pylist()]))
         if layout.sheet in self.shared or (rows.any() and not is_sales):
             return table.leave_out(~rows, "another city")
@@ -195,17 +194,9 @@ class Reader:
         if not len(table):
             self._skip(table.address, "it is empty but for its header")
             return
-        is_signed = (
-            any(column.matches("[-(]").any() for column in table.every("quantity", *MONEY))
-            if _is_returns(layout)
-            else True
-        )
-        if has_company and not is_signed:
-            self._skip(
-                table.address,
-                f"it lists {counted(len(table), 'return')}, which the sales may already hold",
-                True,
-            )
+        if has_company and _is_returns(layout) and not _has_negatives(table):
+            why = f"it lists {counted(len(table), 'return')}, which the sales may already hold"
+            self._skip(table.address, why, warning=True)
             return
         found = classify(table, layout)
         del table
@@ -213,17 +204,10 @@ class Reader:
             self._skip(found.table.address, "it has neither money nor quantities of items")
         elif not len(found.table):
             self._skip(found.table.address, "it has only totals and remarks")
-        elif len(
-            (
-                found := replace(
-                    found,
-                    table=self._own_rows(
-                        found.table, layout, found.kind in ("log", "bills", "totals")
-                    ),
-                )
-            ).table
-        ):
-            self._read_kind(found, layout)
+        else:
+            own = self._own_rows(found.table, layout, found.kind in ("log", "bills", "totals"))
+            if len(own):
+                self._read_kind(replace(found, table=own), layout)
 
     def _read_kind(self, found: Classified, layout: Layout) -> None:
         table, days = found.table, self.overrides.days
@@ -243,26 +227,29 @@ class Reader:
             sales = sales.within(days)
             self.reads.append(Read(found.kind, layout, sales.table, sales))
         else:
-            money = None
-            if found.kind == "item":
-                table, money = menus.summary_money(table)
-                table, items = menus.read_menu(table, self.aliases, money)
-                (self.common if self._is_common(layout) else self.own).menu += items
-                self.replaces |= menus.read_replaces(table, self.aliases)
-            prefilled = (
-                all(map(layout.has, ("share", "ratio", "new_share")))
-                and "in the source" not in layout.headers
-            )
-            table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled, money)
-            if mixes and not (money or layout.by_city or "quantity" in table):
+            self._read_menu_or_mix(found, layout)
+
+    def _read_menu_or_mix(self, found: Classified, layout: Layout) -> None:
+        """One table may be both, and a summary of sales always is."""
+        table, money = found.table, None
+        if found.kind == "item":
+            table, money = menus.summary_money(table)
+            table, items = menus.read_menu(table, self.aliases, money)
+            (self.common if self._is_common(layout) else self.own).menu += items
+            self.replaces |= menus.read_replaces(table, self.aliases)
+        has_every_measure = all(map(layout.has, ("share", "ratio", "new_share")))
+        prefilled = has_every_measure and "in the source" not in layout.headers
+        table, mixes = menus.read_mixes(table, found.kind, self.aliases, prefilled, money)
+        kind = "menu"
+        if mixes:
+            if not (money or layout.by_city or "quantity" in table):
                 refuse_unused(table, "mix")
-            if mixes:
-                table = check_totals(
-                    table, found.totals, np.zeros(len(table)), np.ones(len(table), bool)
-                )
-            self.mixes += [] if self._is_common(layout) else mixes
-            kind = "summary" if any(mix.of_sales for mix in mixes) else "mix" if mixes else "menu"
-            self.reads.append(Read(kind, layout, table, money=money))
+            every_row = np.ones(len(table), bool)
+            table = check_totals(table, found.totals, np.zeros(len(table)), every_row)
+            kind = "summary" if any(mix.of_sales for mix in mixes) else "mix"
+        if not self._is_common(layout):
+            self.mixes += mixes
+        self.reads.append(Read(kind, layout, table, money=money))
 
     def _readable(self, table: Table, read: Callable[[Table], T]) -> T:
         """Rows that cannot be read are all found, and then reported at once or left out."""
@@ -285,11 +272,9 @@ class Reader:
         bad = np.flatnonzero(~np.isin(table.rows, rest.rows))
         lines = [str(fault) for fault in faults]
         if len(bad) > len(faults):
-            rows = (table.where(row).removeprefix(f"{table.address}, ") for row in bad[:30])
-            lines.append(
-                f"In all, {len(bad):,} rows cannot be read: "
-                f"{', '.join(rows)}{', …' * (len(bad) > 30)}."
-            )
+            rows = [table.where(row).removeprefix(f"{table.address}, ") for row in bad[:NAMED]]
+            more = ", …" if len(bad) > NAMED else ""
+            lines.append(f"In all, {len(bad):,} rows cannot be read: {', '.join(rows)}{more}.")
         if len(rest) > len(table) / 2:
             lines.append("To leave such rows out, and have them counted, add --skip-unreadable.")
         raise InputError("\n".join(lines))
@@ -300,3 +285,7 @@ def _is_returns(layout: Layout) -> bool:
         bool(RETURNS & set(words(layout.sheet.names[0])))
         and "sales" not in words(layout.sheet.names[0])[:1]
     )
+
+
+def _has_negatives(table: Table) -> bool:
+    return any(column.matches("[-(]").any() for column in table.every("quantity", *MONEY))

@@ -128,7 +128,7 @@ def _beside(
         ]
     text = (
         f"{bills.table.address} has the same sales bill by bill, which are not added to the item "
-        f"lines."
+        "lines."
     )
     if not len(compared):
         text = f"{bills.table.address} has bills of other days or outlets, which count as totals."

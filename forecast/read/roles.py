@@ -220,6 +220,9 @@ ROLES["order_id"] += (f"{_ID}{_BILLS}|{_BILLS}{_ID}",)
 ROLES["item_code"] += (f"{_ID}{_THINGS}|{_THINGS}{_ID}",)
 ROLES["quantity"] += (f"({any_of(words.HEADERS['quantity'])})(vend|verk|terjual|satil).*",)
 ROLES["discount_rate"] += (f"({any_of(words.HEADERS['discount'])})pct",)
+# What each sign adds to a row's score as the header. Chosen by trying them on real exports.
+POINTS = {"role": 2, "named by the user": 4, "item": 2, "full of words": 3, "figure": -2}
+FULL_ROW = 0.6  # of the widest row's cells
 CLEAR = 7  # the score of a full row of words, of which two name roles
 PEOPLE = re.compile(
     "customer|cust|client|guest|buyer|patron|member|user|person|contact|recipient|firstname"
@@ -288,17 +291,21 @@ def find_header(head: Sequence[Sequence[str]], overrides: Sequence[str] = ()) ->
         cells = {cell for cell in row if cell}
         if any(pair <= {plain(cell) for cell in cells} for pair in OUR_HEADERS):
             return number, 99  # the rows of these tables are themselves full of header words
-        numeric = sum(bool(re.match(r"\W{0,2}\d", cell)) for cell in cells)
         texts = [cell for cell in cells if not re.match(r"\W{0,2}\d", cell)]
+        numeric, is_full = len(cells) - len(texts), len(cells) > FULL_ROW * widest
         roles = [roles_of(text) for text in texts if not re.search(r"\d{5}", text)]  # not ids
-        score = 2 * sum(map(bool, roles)) + 4 * sum(plain(text) in wanted for text in texts)
-        score += 2 * any("item" in own for own in roles) + 3 * (
-            len(cells) > 0.6 * widest and not numeric
-        )
-        score = max(score - 2 * numeric, 0)
+        counts = {
+            "role": sum(map(bool, roles)),
+            "named by the user": sum(plain(text) in wanted for text in texts),
+            "item": any("item" in own for own in roles),
+            "full of words": is_full and not numeric,
+            "figure": numeric,
+        }
+        score = max(sum(POINTS[sign] * count for sign, count in counts.items()), 0)
         if cells and score > best_score:
             best, best_score, figures = number, score, 0
-        figures += bool(numeric) and len(cells) > 0.6 * widest
+        if numeric and is_full:
+            figures += 1
         if figures >= 3 and best_score >= CLEAR:
             break
     return best, best_score

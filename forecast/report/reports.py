@@ -69,7 +69,7 @@ def check_destination(path: str | Path) -> Path:
     if Path(path).suffix.lower() not in (".xlsx", ".html"):
         raise InputError(
             f"{path}: a report is an Excel workbook or a web page, so end its name with .xlsx or "
-            f".html."
+            ".html."
         )
     return Path(path)
 
@@ -80,7 +80,7 @@ def _city_report(run: Forecast) -> list[Page]:
     if len(run.forecasts) > 1:
         text = (
             f"Each has its own pages. The appendix explains {first.title}; to have another "
-            f"explained, forecast it alone."
+            "explained, forecast it alone."
         )
         blocks: Blocks = [
             Text(f"Which of these, going by {run.source.name}?", "title"),

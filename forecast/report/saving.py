@@ -115,8 +115,7 @@ def _fingerprint(archive: zipfile.ZipFile) -> bytes:
 
 def default_report(words: Sequence[str]) -> Path:
     """reports/NAME.xlsx; or NAME-2.xlsx and so on, where someone has edited that one."""
-    name = re.sub(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f-]+', "-", "-".join(words).lower()).strip(".-")[
-        :70
-    ]
+    name = re.sub(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f-]+', "-", "-".join(words).lower())
+    name = name.strip(".-")[:70]
     paths = (Path("reports", f"{name}-{n}.xlsx" if n > 1 else f"{name}.xlsx") for n in count(1))
     return next(path for path in paths if not path.is_file() or is_untouched(path))

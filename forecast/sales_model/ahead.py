@@ -78,10 +78,8 @@ class Expected:
             years = (np.arange(len(growth))[:, None] + 0.5) / YEAR
             own, growth = growth, np.broadcast_to(np.log1p(stated.value) * years, growth.shape)
             trade = np.exp(growth - own)
-        elasticity, price = (
-            decided.get("elasticity", USUAL_ELASTICITY),
-            1 + value_of(decided, "price_change"),
-        )
+        elasticity = decided.get("elasticity", USUAL_ELASTICITY)
+        price = 1 + value_of(decided, "price_change")
         trade = trade * price**elasticity.value
         unsure = abs(np.log(price)) * (elasticity.high - elasticity.low) / (2 * Z90)
         if chain.takings and chain.takings.sales is None:

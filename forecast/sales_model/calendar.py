@@ -96,7 +96,7 @@ class Calendar:
         if unseen := [name for name in to_come if name != CLOSED and key(name) not in seen]:
             notes.append(
                 Note(
-                    f"Never seen in past sales, and so given no effect: "
+                    "Never seen in past sales, and so given no effect: "
                     f"{listed(dict.fromkeys(unseen))}.",
                     True,
                 )
@@ -107,7 +107,7 @@ class Calendar:
         if lacking := [year for year, n in counts.items() if n <= LACKING * max(counts.values())]:
             text = (
                 f"Not all of the festivals' dates are known for {lacking[-1]}. List those that "
-                f"matter in an events table."
+                "matter in an events table."
             )
             notes.append(Note(text, True))
         return notes

@@ -93,7 +93,7 @@ class Chain:
         if not self.takings:
             return (
                 f"{self.name}'s sales have no dates. Export them with their dates, or add totals "
-                f"by day, week or month."
+                "by day, week or month."
             )
         if self.takings.question:
             return self.takings.question
@@ -105,7 +105,7 @@ class Chain:
         return (
             f"{self.name} has {counted(periods, self.period)} of sales, and a forecast needs at "
             f"least {FEWEST[self.period]}. A year shows the season, and a year and a half the "
-            f"growth."
+            "growth."
         )
 
     @cached_property

@@ -110,7 +110,7 @@ def history(
         day = as_date(past.takings.first[cut_short].max() * DAY)
         text = (
             f"The last period, from {day}, is far below its like, and was taken as only partly "
-            f"recorded."
+            "recorded."
         )
         notes.append(Note(text, warning=True))
         past = replace(past, unusable=past.unusable | cut_short)
@@ -134,8 +134,7 @@ def _refuse_sales_when_closed(past: History) -> None:
             raise InputError(
                 f"{event.where}: this closure covers {as_date(own.first[row] * DAY)}, but "
                 f"{own.outlets[own.outlet[row]] or 'the outlet'} had sales then. Correct its "
-                f"dates, "
-                "or name the outlet that was closed."
+                "dates, or name the outlet that was closed."
             )
 
 

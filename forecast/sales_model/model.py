@@ -5,13 +5,13 @@ from that. The constants were chosen on four real chains, and checked on four ot
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.cores import side_by_side
 from forecast.engine.process import (
     ANY_LEVEL,
     LASTING_DAYS,
@@ -98,10 +98,8 @@ class Model:
 
 def fit(history: History, until: int = 0, of_bills: bool = False) -> Model:
     """Paths run to before `until`, and for over a year. A bill has no closures and no drift."""
-    effects, days = (
-        learn_day_effects(history),
-        np.arange(history.start, max(until, history.end + YEAR + 1)),
-    )
+    effects = learn_day_effects(history)
+    days = np.arange(history.start, max(until, history.end + YEAR + 1))
     busy = np.exp(effects.on(days, history.calendar, history.outlets))
     if of_bills:
         open_days, chance = OpenDays.always(len(history.outlets)), np.ones_like(busy)
@@ -153,10 +151,8 @@ def _condition(process: Process, each: Sequence[Series]) -> tuple[Process, list[
         len(one.terms) != len(other.terms) for one, other in zip(sample, explained, strict=True)
     ):
         process = process.fitted(explained, prior)
-    if len(each) <= SAMPLED:
-        return process, [_posterior(process, series, len(each) > 1) for series in each]
-    with ThreadPoolExecutor(2) as pool:
-        return process, list(pool.map(lambda series: _posterior(process, series, True), each))
+    update = partial(_posterior, process, among_others=len(each) > 1)
+    return process, side_by_side(update, each, len(each) > SAMPLED)
 
 
 def _posterior(process: Process, series: Series, among_others: bool) -> Posterior:

@@ -49,10 +49,8 @@ def observe(
         for n, daily in ((1, busy * chance), (2, chance)):
             running = np.vstack([np.zeros(daily.shape[1]), np.cumsum(daily[: now - start], axis=0)])
             longer[n] = running[spans[:, 1] - start] - running[spans[:, 0] - start]
-    first, end = (
-        np.append(weeks[:-1][by_week], spans[:, 0]),
-        np.append(weeks[1:][by_week], spans[:, 1]),
-    )
+    first = np.append(weeks[:-1][by_week], spans[:, 0])
+    end = np.append(weeks[1:][by_week], spans[:, 1])
     order = np.argsort(first + end, kind="stable")
     sales, expected, counts = (
         np.vstack([weekly[by_week], others])[order]

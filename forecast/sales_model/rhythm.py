@@ -72,9 +72,8 @@ def portions(log: Log | None, outlets: list[str], sales: Array, start: int) -> p
         pd.Index(log.items, name="item"),
         days.astype("datetime64[D]"),
     )
-    return table.iloc[
-        np.argsort(-units.sum(axis=0), kind="stable")[: np.count_nonzero(units.any(axis=0))]
-    ]
+    best_first = np.argsort(-units.sum(axis=0), kind="stable")
+    return table.iloc[best_first[: np.count_nonzero(units.any(axis=0))]]
 
 
 def season_table(model: Model) -> pd.DataFrame | None:

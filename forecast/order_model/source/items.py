@@ -93,7 +93,7 @@ def _size(
     if given := city.plan.get("items_per_order"):
         text = (
             f"{city.title} has no order log, so an order is {given.value:g} items, as its plan "
-            f"says."
+            "says."
         )
         return given.value, Note(text)
     if bill:
@@ -107,7 +107,7 @@ def _size(
         )
     text = (
         f"{city.title} has no order log, so its orders were simulated from its mix and menu: one "
-        f"item each."
+        "item each."
     )
     return 1.0, Note(text, warning=True)
 

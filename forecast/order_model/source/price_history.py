@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, compact, ratio
-from forecast.engine.change_points import spells
+from forecast.order_model.source.change_points import spells
 from forecast.records.log import Log
 
 EVIDENCE = 3  # lines that a price needs, and days that a rise needs

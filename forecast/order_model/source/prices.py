@@ -80,13 +80,10 @@ def list_prices(history: PriceHistory) -> ListPrices:
 
     tiers, markups = np.ones(outlets), np.ones(channels)
     for _ in range(ROUNDS if outlets * channels > 1 else 0):
-        plain = np.nan_to_num(mean(base / tiers[outlet] / markups[channel], item, items), nan=1)[
-            item
-        ]
-        earlier, tiers = (
-            tiers,
-            np.nan_to_num(mean(base / plain / markups[channel], outlet, outlets), nan=1),
-        )
+        of_item = mean(base / tiers[outlet] / markups[channel], item, items)
+        plain = np.nan_to_num(of_item, nan=1)[item]
+        earlier = tiers
+        tiers = np.nan_to_num(mean(base / plain / markups[channel], outlet, outlets), nan=1)
         markups = np.nan_to_num(mean(base / plain / tiers[outlet], channel, channels), nan=1)
         if np.allclose(tiers, earlier, 0, 1e-12) and outlets > 1:
             break
@@ -94,10 +91,8 @@ def list_prices(history: PriceHistory) -> ListPrices:
         tiers = np.ones(outlets)
     counter = _counter(log, np.bincount(channel, count, channels))
     at_counter = np.bincount(item, count * (channel == counter), items) > 0
-    weights, markup = (
-        count * ((channel == counter) | ~at_counter[item]),
-        markups[channel] / markups[counter],
-    )
+    weights = count * ((channel == counter) | ~at_counter[item])
+    markup = markups[channel] / markups[counter]
     listed, least, most = (mean(own / markup, item, items, weights) for own in (base, low, high))
     tier, marked_up = mean(tiers[outlet], item, items, weights), mean(base, item, items) / listed
     return ListPrices(
@@ -117,11 +112,9 @@ def _commonest(cell: Array, price: Array, count: Array, fewest: int) -> Array:
     """For each row, its cell's commonest price, and the least and most that it often charges."""
     cell, (level, prices) = pd.factorize(cell)[0], pd.factorize(price)
     pair = pd.factorize(cell * len(prices) + level)[0]
-    lines, all_lines, most = (
-        np.bincount(pair, count)[pair],
-        np.bincount(cell, count),
-        np.zeros(len(cell)),
-    )
+    lines = np.bincount(pair, count)[pair]
+    all_lines = np.bincount(cell, count)
+    most = np.zeros(len(cell))
     np.maximum.at(most, cell, lines)
     most, all_lines = most[cell], all_lines[cell]
     is_clear = (most >= fewest) & (
@@ -155,15 +148,14 @@ def menu_tax(
     if with_tax[taxed].mean() > 0.5:
         text = (
             f"{city.title}'s prices are those paid with tax, so they were taken to include tax. If "
-            f"they are a rise, set sales_tax to 0 in its plan."
+            "they are a rise, set sales_tax to 0 in its plan."
         )
         return np.where(with_tax, ratio(menu, before_tax, 1 + rates), 1 + rates), [Note(text)]
     if np.median(menu[taxed] / before_tax[taxed] - 1 - rates[taxed] / 2) > 0:
         rate = f"{100 * np.median(rates[taxed]):.3g}%"
         raise InputError(
             f"{city.title}'s menu is dearer than the prices before tax in the orders, which bear "
-            f"{rate} of tax. "
-            f"If the menu includes tax, set sales_tax to {rate} in {city.title}'s plan. If it does "
-            f"not, set it to 0."
+            f"{rate} of tax. If the menu includes tax, set sales_tax to {rate} in {city.title}'s "
+            "plan. If it does not, set it to 0."
         )
     return np.ones(len(menu)), []

@@ -294,7 +294,7 @@ def _at_todays_level(source: Source) -> Source:
     text = (
         f"An order at {source.name} now brings {abs(factor - 1):.1%} "
         f"{'more' if factor > 1 else 'less'} than its recent average, going by its latest sales "
-        f"and allowing for the season."
+        "and allowing for the season."
     )
     return replace(source, notes=(*source.notes, Note(text)))
 
@@ -318,7 +318,7 @@ def _price_notes(city: str, items: ItemTotals, price: Array, today: Array) -> li
         text = (
             f"{city}'s log ends in prices that may be a promotion, or may last. The range spans "
             f"both readings ({moves(price, price * items.otherwise, unsure)}). A menu beside the "
-            f"log settles it."
+            "log settles it."
         )
         notes.append(Note(text, matters(items.otherwise)))
     if (differing := (np.abs(today - price) > HALF_CENT) & ~np.isnan(items.list_price)).any():

@@ -116,11 +116,9 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
             if i >= seen or menu is target.menu:
                 categories[i] = item.category or categories[i]
                 if item.price is not None:
-                    shown[i], is_paid[i], on_menu[i] = (
-                        item.price * to_target,
-                        item.paid,
-                        menu is target.menu,
-                    )
+                    shown[i] = item.price * to_target
+                    is_paid[i] = item.paid
+                    on_menu[i] = menu is target.menu
             if item.cost is not None:
                 cost[i] = item.cost * to_target
 
@@ -141,10 +139,8 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
     )
 
     # Where a price is already an average of what was paid, no discount comes off it again.
-    behind, known = (
-        np.nan_to_num(np.where(is_paid, paid, padded(source.prices.base * rate))),
-        np.nan_to_num(price),
-    )
+    behind = np.nan_to_num(np.where(is_paid, paid, padded(source.prices.base * rate)))
+    known = np.nan_to_num(price)
     flat = np.where(behind > 0, 0, known * np.where(is_paid, 1, source.realisation))
     markup = padded(source.prices.markup, float(source.items.shares @ source.prices.markup))
     portion = np.where(behind > 0, padded(source.paid_today * rate), flat) / markup

@@ -39,10 +39,9 @@ def refuse_other_money(
     for own in own_sales:
         if own.items.itemised == source.items.itemised:
             for name, price in zip(own.items.names, own.price_today, strict=True):
-                if (i := items.index.get(key(name))) is not None and items.source_price[
-                    i
-                ] > 0 < price:
-                    ratios.append(price / items.source_price[i])
+                item = items.index.get(key(name))
+                if item is not None and price > 0 and items.source_price[item] > 0:
+                    ratios.append(price / items.source_price[item])
     times = float(np.median(ratios)) if ratios else 1.0
     limit = FAR if len(ratios) > 1 or (target.currency and not source.city.currency) else FURTHER
     if not 1 / limit < times < limit:

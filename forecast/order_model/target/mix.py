@@ -107,7 +107,7 @@ def too_much(address: str, total: float) -> InputError:
     remedy = "is too much. Lower" if total > 1 else "leaves nothing to make up the rest. Raise"
     return InputError(
         f"{address}: the ratios or shares given come to {total:.0%} of the mix, which {remedy} "
-        f"them."
+        "them."
     )
 
 
@@ -131,7 +131,7 @@ class Categories:
             if mix.by == "category" and not any(keys):
                 raise InputError(
                     f"{mix.address} is by category, but no item has one. Add a category column to "
-                    f"the menu."
+                    "the menu."
                 )
         return cls(
             {name: n for n, name in enumerate(keys)}, [items.categories[i] for i in first], of_item
@@ -146,7 +146,7 @@ class Categories:
         if (empty := (totals > AGREE) & (self.total(weights) == 0)).any():
             raise InputError(
                 f'{address}: no item in "{self.names[empty.argmax()]}" has a price. Add one to the '
-                f"menu."
+                "menu."
             )
         return weights * ratio(totals, self.total(weights))[self.of_item]
 
@@ -198,11 +198,9 @@ def supposed_mix(
 ) -> Supposed:
     """What is said of a category is said of each of its items that has no word of its own."""
     categories, now = Categories.of(items, mixes), seen.stated.shares if seen else usual
-    shares, ratios, said_at = (
-        np.full(len(usual), np.nan),
-        np.full(len(usual), np.nan),
-        np.full(len(usual), "", object),
-    )
+    shares = np.full(len(usual), np.nan)
+    ratios = np.full(len(usual), np.nan)
+    said_at = np.full(len(usual), "", object)
     for mix in sorted(mixes, key=lambda mix: mix.by != "item"):
         is_new, is_ratio = np.isnan(shares) & np.isnan(ratios), mix.measure == "ratio"
         implied = np.where(np.isnan(shares), ratios * usual, shares)
@@ -264,10 +262,8 @@ def _refuse_clash(
         unsaid = (
             np.isnan(earlier) & (shares > 0) & (seen.stated.shares > 0)
         )  # a dish may still come or go
-        earlier, said_at = (
-            np.where(unsaid, seen.stated.shares, earlier),
-            np.where(unsaid, seen.stated.address, said_at),
-        )
+        earlier = np.where(unsaid, seen.stated.shares, earlier)
+        said_at = np.where(unsaid, seen.stated.address, said_at)
     if (gaps := np.nan_to_num(np.abs(shares - earlier))).max() > AGREE:
         at = int(gaps.argmax())
         raise contradiction(said_at[at], mix.address, items.items[at], earlier[at], shares[at])

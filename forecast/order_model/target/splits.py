@@ -154,7 +154,7 @@ def _by_daypart(source: Source, target: City, tables: list[Mix]) -> Split:
     if not log or not log.has_hours:
         raise InputError(
             f"{address} is by daypart, but {source.name}'s log has no times of day. Export it with "
-            f"them, or delete the table."
+            "them, or delete the table."
         )
     codes, names = dayparts(source, daypart_hours(source, target)), list(DAYPARTS)
     index = {part: number for number, part in enumerate(names)}
@@ -167,8 +167,7 @@ def _by_daypart(source: Source, target: City, tables: list[Mix]) -> Split:
     if split.lacking:
         raise InputError(
             f"{stated.address} gives a share to {listed(split.lacking)}, but {source.name}'s log "
-            f"has "
-            "no such orders to learn from. Make that share 0, or use a source that has some."
+            "has no such orders to learn from. Make that share 0, or use a source that has some."
         )
     return split
 
@@ -202,8 +201,6 @@ def channels(source: Source) -> tuple[Array, list[str]]:
 def dayparts(source: Source, hours: dict[str, float]) -> Array:
     """Each order's."""
     assert source.orders and source.orders.log.time is not None
-    starts, time = (
-        np.rint(np.array(list(hours.values())) * 3600),
-        source.orders.log.time[source.orders.baskets.tickets],
-    )
+    starts = np.rint(np.array(list(hours.values())) * 3600)
+    time = source.orders.log.time[source.orders.baskets.tickets]
     return np.searchsorted((starts - starts[0]) % DAY, (time - starts[0]) % DAY, "right") - 1

@@ -1,7 +1,6 @@
 """Dates and times as written, with day or month first decided once for each column."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
+from forecast.cores import side_by_side
 from forecast.read.cells.day_names import (
     EXCEL_EPOCH,
     NO_DATE,
@@ -99,7 +99,7 @@ def timestamps(
     if not table.time_zone:
         text = (
             f'the times under "{column.header}" are in UTC, so hours and dayparts are withheld. '
-            f"Add --time-zone, such as Asia/Kolkata."
+            "Add --time-zone, such as Asia/Kolkata."
         )
         return table.noting(text), Stamps(seconds, timed, question, in_utc=True)
     quarters, at = np.unique(seconds // 900, return_inverse=True)
@@ -120,9 +120,10 @@ def looks_like_dates(texts: list[str], months: bool = False) -> bool:
     texts = texts[:-1] if len(texts) > 2 else texts  # the last may be a total's label
     if months and all(max(days_of(text, True)) > UNREAD and not text.isdigit() for text in texts):
         return True
+    if not all(re.search(r"\d[-/. ]+\w+[-/., ]+\d|[a-z]{3}", text, re.I) for text in texts):
+        return False
     dates, which, _ = _take_apart(pa.array(texts, pa.string()))
-    spelled = all(re.search(r"\d[-/. ]+\w+[-/., ]+\d|[a-z]{3}", text, re.I) for text in texts)
-    return bool(texts) and spelled and all(max(days_of(dates[i])) > UNREAD for i in set(which))
+    return all(max(days_of(dates[i])) > UNREAD for i in set(which))
 
 
 def _times(table: Table) -> Array | None:
@@ -197,8 +198,8 @@ def _halves(stamps: pa.Array) -> tuple[pa.Array, Array, Array, Array]:
         halves = pc.split_pattern(stamps[start : start + AT_ONCE], ":", max_splits=1)
         return halves.flatten().dictionary_encode(), np.asarray(halves.value_lengths()) == 2
 
-    with ThreadPoolExecutor(2) as pool:
-        parts, colons = zip(*pool.map(cut, range(0, len(stamps) + 1, AT_ONCE)), strict=True)
+    starts = range(0, len(stamps) + 1, AT_ONCE)
+    parts, colons = zip(*side_by_side(cut, starts, len(starts) > 1), strict=True)
     pieces, timed = pa.chunked_array(parts).combine_chunks(), np.concatenate(colons)
     codes, last = pieces.indices.to_numpy(), np.cumsum(timed + np.int8(1), dtype=np.int32) - 1
     return pieces.dictionary, codes[last - timed], codes[last], timed

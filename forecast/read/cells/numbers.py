@@ -98,11 +98,9 @@ class _Spelling:
         sign, unit, percent, currency = (np.array(part)[affix] for part in read)
         point, comma, valid = is_bare.copy(), np.zeros(len(values), bool), is_bare.copy()
         comma[is_bare] = np.asarray(pc.invert(pc.match_substring(values.filter(is_bare), ".")))
-        point[odd], comma[odd], valid[odd] = (
-            found(digits, POINT),
-            found(digits, COMMA),
-            parts.is_valid(),
-        )
+        point[odd] = found(digits, POINT)
+        comma[odd] = found(digits, COMMA)
+        valid[odd] = parts.is_valid()
         valid &= ~np.isnan(sign) & column.used
         dash, nothing = np.zeros((2, len(values)), bool)
         dash[odd], nothing[odd] = (found(values.take(odd), pattern) for pattern in (DASH, NOTHING))
@@ -268,7 +266,7 @@ def _decimal_comma(
         text = column.values.filter(either)[0].as_py()
         raise InputError(
             f'{table.where(row)}: "{text}" under "{column.header}" could have a thousands '
-            f"separator "
+            "separator "
             "or three decimals. Name the decimal mark: --decimal point, or --decimal comma."
         )
     return False

@@ -16,7 +16,7 @@ VOID = re.compile(
     "|(pending|awaiting)payment"
 )
 FREE = re.compile(
-    f"complimentary.*|comp|comped|staff.*|nc|nonchargeable|nocharge|waste|wastage"
+    "complimentary.*|comp|comped|staff.*|nc|nonchargeable|nocharge|waste|wastage"
     f"|{any_of(words.FREE)}"
 )
 REFUND = re.compile(f"(sales?)?(refund|return)s?|credit(note|memo)|{any_of(words.REFUND)}")

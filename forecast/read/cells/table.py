@@ -141,7 +141,8 @@ def _as_text(values: pa.Array) -> pa.Array:
         )
     if zone := getattr(values.type, "tz", None):  # on Windows, pandas knows zones and pyarrow not
         local = pa.array(values.to_pandas().dt.tz_localize(None)).cast(pa.string())
-        return pc.binary_join_element_wise(local, "Z" * (zone in ("UTC", "Etc/UTC", "+00:00")), "")
+        is_utc = zone in ("UTC", "Etc/UTC", "+00:00")
+        return pc.binary_join_element_wise(local, "Z", "") if is_utc else local
     text = values.cast(pa.string())
     if not pa.types.is_floating(values.type):
         return text

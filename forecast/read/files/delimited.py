@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from forecast import progress
+from forecast.cores import CORES
 from forecast.read import limits
 from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, encode, found
 from forecast.read.roles import find_header
@@ -158,7 +159,7 @@ class _Text:
         pending: deque[Future[tuple[Chunks, bool]]] = deque()
         rows = 0
         # One thread parses, since only then does pyarrow number the rows; others digest.
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(CORES) as pool:
             for batch in self._batches(width, columns, set_aside):
                 if done:
                     pending.append(pool.submit(digest, batch))

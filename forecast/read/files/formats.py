@@ -57,7 +57,7 @@ def sheets_of(
         if len(sheet.head) >= HEAD and not any(map(any, sheet.head)) and not sheet.typed:
             raise InputError(
                 f"{sheet.address}: no header was found in the first {HEAD} rows. Delete the rows "
-                f"above it."
+                "above it."
             )
     if notes is not None:
         notes += [note for note in found if isinstance(note, Note)]

@@ -100,10 +100,8 @@ def read_orders(
     order, new = group_lines(table, stamps)
     seconds, question = (stamps.seconds, stamps.question) if stamps else (None, "")
     headers = {role: names for role, names in table.headers.items() if names}
-    in_utc, summed = (
-        bool(stamps and stamps.in_utc),
-        not (stamps and stamps.timed) and "order_id" not in table and is_summed(table),
-    )
+    in_utc = bool(stamps and stamps.in_utc)
+    summed = not (stamps and stamps.timed) and "order_id" not in table and is_summed(table)
     table = table.having(timestamp=None, time=None)  # their texts are bulky
     if order is not None:
         table, seconds = table.take(order), None if seconds is None else seconds[order]

@@ -55,8 +55,7 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
         else:
             text = (
                 f"{addresses[file]} repeats {counted(len(same), 'row')} of {addresses[earlier]}. "
-                f"With no "
-                "order numbers or dates, both count. If one is a copy, delete it."
+                "With no order numbers or dates, both count. If one is a copy, delete it."
             )
             notes.append(Note(text, warning=True))
     changed = orders[~twice[orders.index] & orders["timed"] & orders["numbered"]]
@@ -109,6 +108,5 @@ def refuse_platform_twice(tills: Sequence[Till], tables: Sequence[Sales]) -> Non
                 raise InputError(
                     f"{other.table.address} already has {platform}'s orders for days that are also "
                     f"in {own.table.address}, so they would count twice. Move the {platform} "
-                    f"export "
-                    "away."
+                    "export away."
                 )

@@ -103,10 +103,8 @@ def _kinds(column: Column, is_status: bool, till: Till, said: Overrides) -> list
     """As `kinds_of`, with what the till and the user say of these words."""
     void, free, refund, refunded, sold = kinds_of(column)
     if not is_status:  # a "Type" may be Draft, or Staff
-        void, free = (
-            void & found(column.values, UNMISTAKABLE),
-            free & (sold[1:] & column.used[1:]).any(),
-        )
+        void = void & found(column.values, UNMISTAKABLE)
+        free = free & (sold[1:] & column.used[1:]).any()
         return [void, free, refund, refunded, sold]
     spelled = [squash(word) for word in column.values.to_pylist()]
     is_sold, is_unsold = (

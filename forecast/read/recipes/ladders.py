@@ -197,10 +197,9 @@ class _Step:
         return any(is_steady(part.orders, base) for base in bases)
 
     def choices(self, part: Figure) -> list[Choice]:
-        steady, occasional = (
-            self.is_steady(part),
-            is_occasional(part.orders, self.upper.orders)
-            or is_occasional(part.lines, self.upper.lines),
+        steady = self.is_steady(part)
+        occasional = is_occasional(part.orders, self.upper.orders) or is_occasional(
+            part.lines, self.upper.lines
         )
         first, second = (min(own, default=None) for own in (self.lower_stages, self.upper_stages))
         # The earlier rung shows whether the part was added to the bill, or taken from it.

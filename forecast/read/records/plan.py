@@ -158,7 +158,7 @@ def _refuse_slips(name: str, where: str, value: str, low: str, high: str) -> Non
         ):
             raise InputError(
                 f"{where}: {name} is partly a percentage and partly money. Use one, or give two "
-                f"costs."
+                "costs."
             )
         if "%" in text and not rule(name).percent and not name.startswith("cost_"):
             raise InputError(f"{where}: {name} cannot be a percentage. {rule(name).meaning}")

@@ -54,7 +54,7 @@ def read_sites(table: Table) -> list[Site]:
         if rows.setdefault(key(name), row) != row:
             raise InputError(
                 f'{table.where(row)}: "{name}" is already at {table.where(rows[key(name)])}. Keep '
-                f"one."
+                "one."
             )
     return [
         Site(

@@ -64,12 +64,10 @@ def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> To
         part = pd.factorize(part * len(column.values) + column.codes)[0]
     if said.days:
         kept = (first >= said.days[0]) & (first <= said.days[1])
-        table, first, last, part = (
-            table.leave_out(~kept, OUTSIDE),
-            first[kept],
-            last[kept],
-            part[kept],
-        )
+        table = table.leave_out(~kept, OUTSIDE)
+        first = first[kept]
+        last = last[kept]
+        part = part[kept]
     money = sales = orders = None
     if len(table) and (table.every(*MONEY) or "count" not in table or "other" in table):
         table, money = net_sales(
@@ -161,7 +159,7 @@ def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
         ours, theirs = in_common(joined, other)
         if abs(ours - theirs) > AGREE * theirs:
             text = (
-                f"Two sets of totals cover the same days, and are never added up. The detailed "
+                "Two sets of totals cover the same days, and are never added up. The detailed "
                 f"ones come to {ours:,.0f}, and are used. The others come to {theirs:,.0f}."
             )
             notes.append(Note(text, warning=True))
@@ -226,9 +224,8 @@ def _each_once(
             groups[["sales", "orders"]].transform("first") - rows[["sales", "orders"]]
         ).abs() > CENT
         if differs.to_numpy().any():
-            outlet, first, table, row = rows[["outlet", "first", "table", "row"]].to_numpy()[
-                differs.any(axis=1)
-            ][0]
+            places = rows[["outlet", "first", "table", "row"]].to_numpy()
+            outlet, first, table, row = places[differs.any(axis=1)][0]
             name = f"{outlets[outlet]} on " if outlets[outlet] else ""
             raise InputError(
                 f"{tables[table].table.where(row)}: there are two different totals for "

@@ -25,7 +25,7 @@ def refuse_unused(table: Table, kind: str) -> None:
             raise InputError(
                 f'{table.address}: the column "{column.header}" is filled in, but means nothing in '
                 f"this table, whose columns are {listed(SHOWN.get(kind, COLUMNS[kind]), 9)}. "
-                f"Rename "
+                "Rename "
                 'it, move what it says into those columns, or head it "notes".'
             )
 

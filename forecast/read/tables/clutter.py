@@ -45,12 +45,11 @@ def without_clutter(table: Table) -> Table:
 
 def without_grand_total(table: Table) -> tuple[Table, Table]:
     """The other rows, and one at either end that adds them all up, whatever it is called."""
-    ends = np.unique(np.clip([0, *range(len(table) - 3, len(table))], 0, max(len(table) - 1, 0)))[
-        : len(table)
-    ]
-    keys = table.every("order_id", "timestamp", "item", "name") + table.every("other") * (
-        "item" not in table
-    )
+    rows = range(len(table))
+    ends = np.array(sorted({*rows[:1], *rows[-3:]}), int)
+    keys = table.every("order_id", "timestamp", "item", "name")
+    if "item" not in table:
+        keys += table.every("other")
     odd = np.zeros(len(ends), bool)
     for column in (column for column in keys if not column.codes[ends].all()):
         odd |= (column.codes[ends] == 0) & (column.blank.sum() <= 4)

@@ -12,6 +12,7 @@ from forecast.records.basics import InputError
 
 TITLES = 20  # rows that may stand above a header of months
 PERIODS = 3  # columns, from which a row of months is a header
+FIGURE = re.compile(r"\d{1,3}([.,]\d\d?)?")  # that cannot be a year, a month or a day
 
 
 def header_of(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[str, ...]]:
@@ -32,7 +33,7 @@ def header_of(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[
     if len(head) >= HEAD and not filled and not named:
         raise InputError(
             f"{sheet.address}: no header was found in the first {HEAD} rows. Delete the rows "
-            f"above it."
+            "above it."
         )
     if not named and len(filled) > 1 and all(sum(figures(n)) >= 2 for n in filled[:5]):
         first = head[filled[0]]
@@ -75,7 +76,9 @@ def _row_of_periods(sheet: Sheet, rows: Iterable[int]) -> tuple[int, tuple[str, 
             continue
         if len({month_named(cell) for cell in filled} - {None}) >= enough:
             return row, _with_years(cells, sheet, row)
-        numbered = {cell for cell in filled if re.search(r"\d", cell)}
+        numbered = {
+            cell for cell in filled if re.search(r"\d", cell) and not FIGURE.fullmatch(cell)
+        }
         if len(numbered) < enough:
             continue
         if sum(looks_like_dates([cell], months=True) for cell in numbered) >= enough:

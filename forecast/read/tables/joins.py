@@ -28,9 +28,8 @@ def _join(lines: Table, other: Table) -> Table:
     for role, own, theirs in _keys(lines, other):
         if len(theirs.distinct()) < len(other):  # it must have one row for each
             continue
-        at = np.asarray(pc.index_in(own.values, theirs.values.take(theirs.codes)).fill_null(-1))[
-            own.codes
-        ]
+        rows = pc.index_in(own.values, theirs.values.take(theirs.codes))
+        at = np.asarray(rows.fill_null(-1))[own.codes]
         if np.mean(at >= 0) < FOUND:
             continue
         lacking = {

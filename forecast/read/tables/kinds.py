@@ -86,7 +86,8 @@ def classify(table: Table, layout: Layout) -> Classified:
     table, grand = without_grand_total(table)
     if not table.every("item", "order_id", "timestamp"):
         by = next((role for role in GROUPS if role in table), "")
-        if by and table.every(*MEASURES, *["quantity"] * named) and "name" not in table:
+        measures = (*MEASURES, "quantity") if named else MEASURES
+        if by and table.every(*measures) and "name" not in table:
             return Classified(by, *without_totals(one_column_each(table, *MEASURES), by, grand))
     table = _with_item(table if named else with_named_money(lengthened(table)), layout)
     if "item" not in table:
@@ -235,7 +236,7 @@ def _no_item(table: Table, layout: Layout) -> str:
         )
     return (
         f"{table.address}: no column says which item each row is about. Export the till's "
-        f"item-level "
+        "item-level "
         'report, or name the column with --column "item=HEADER". If the table is not meant to be '
         "read, move it elsewhere."
     )

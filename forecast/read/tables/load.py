@@ -1,13 +1,13 @@
 """Sheets with one header become a table of the columns that are needed."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from forecast.cores import side_by_side
 from forecast.read import limits
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
@@ -23,6 +23,8 @@ from forecast.read.tills import GENERAL
 from forecast.records.log import Origin
 
 NULL = "NULL"  # what a database writes for a blank
+FEW_FILES = 8  # are read in turn, so that each can show its progress
+FEW_ROWS = 50_000  # take only milliseconds
 
 
 def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
@@ -42,8 +44,7 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
 
     chunks: dict[int, Chunks] = {}
     origins, rows = [], 0
-    with ThreadPoolExecutor(2) as pool:  # a few large files show their progress, which needs order
-        each = list((pool.map if len(layouts) > 8 else map)(cells, layouts))
+    each = side_by_side(cells, layouts, len(layouts) > FEW_FILES)
     for layout in layouts:
         loaded = each.pop(0)
         size = sum(map(len, loaded[wanted[0]]))
@@ -65,12 +66,12 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
         column = Column.of_chunks(
             header, chunks.pop(index), index not in roles.get("timestamp", ())
         )
-        pa.default_memory_pool().release_unused()
+        if rows > FEW_ROWS:
+            pa.default_memory_pool().release_unused()
         return column.without(NULL) if index in keys else column
 
-    with ThreadPoolExecutor(2) as pool:
-        needed = sorted({index for indices in roles.values() for index in indices})
-        built = dict(zip(needed, pool.map(build, needed), strict=True))
+    needed = sorted({index for indices in roles.values() for index in indices})
+    built = dict(zip(needed, side_by_side(build, needed, rows > FEW_ROWS), strict=True))
     filled = {
         role: tuple(built[c] for c in cs if built[c].codes.any()) for role, cs in roles.items()
     }
@@ -122,7 +123,7 @@ def one_column_each(table: Table, *roles: str) -> Table:
                 name = role.replace("_", " ")
                 problem = (
                     f'both "{first.header}" and "{other.header}" could be the {name}, and they '
-                    f"differ."
+                    "differ."
                 )
                 options = [Option(f'"{c.header}"', [(role, c.header)]) for c in (first, other)]
                 raise Question(table.address, problem, options)

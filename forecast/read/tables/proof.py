@@ -20,6 +20,7 @@ from forecast.read.words import PLATFORMS
 
 PREDICTS = 0.6  # the share of the prices' variance that an item must explain
 STEADY = 0.5  # of an item's repeats, that must be at a price that it has had before
+MOST_UNITS = 500  # on a typical line; a column of larger figures is no quantity
 NAMES = {"order_id": "order number"}
 UNCLEAR = re.compile("particulars|narration|name|navn|namn")  # as often a customer as a dish
 
@@ -154,32 +155,43 @@ def _is_count(figure: _Figure) -> bool:
 
 def _quantities(table: Table, sample: Sample) -> list[Column]:
     figures, item = _figures(table, sample, *LINE_MONEY, "with_tax"), sample.codes(table["item"])
-    proven = []
-    for count in (
-        f
-        for f in figures
-        if not f.role and np.mean(f.values > 0) > 0.9 and np.median(f.values) <= 500
-    ):
-        others, several = [f for f in figures if f is not count], count.values != 1
-        if not several.any() or spread(item, count.values)[0] < 1e-9:  # that would be a price
+    proofs = {}
+    for count in figures:
+        if count.role or not _is_positive(count) or np.median(count.values) > MOST_UNITS:
             continue
-        is_factor = (_is_count(count) or several.sum() >= 2) and any(
-            multiplies(price.values, count.values, money.values)
-            for price, money in permutations(others, 2)
-            if _is_count(count) or np.median(count.values) <= np.median(price.values)
-        )
-        steadies = any(
-            spread(item, each)[0] < spread(item, f.values)[0] / 3 - 1e-9
-            and (
-                _is_count(count) or ((count.values % 1 == 0).all() and explained(item, each) > 0.95)
-            )
-            for f in others
-            if np.mean(f.values > 0) > 0.9
-            and f.values.sum() > count.values.sum()
-            and len(each := ratio(f.values, count.values))
-        )
-        proven += [(is_factor + 2 * steadies, count.column)] * bool(is_factor or steadies)
-    return [column for _, column in sorted(proven, key=lambda pair: -pair[0])[:1]]
+        if (count.values == 1).all() or spread(item, count.values)[0] < 1e-9:
+            continue  # one figure for each item would be a price
+        others = [f for f in figures if f is not count]
+        proof = any(_steadies(count, money, item) for money in others), _is_factor(count, others)
+        if any(proof):
+            proofs[count.column] = proof
+    return [max(proofs, key=proofs.__getitem__)] if proofs else []
+
+
+def _is_positive(figure: _Figure) -> bool:
+    return bool(np.mean(figure.values > 0) > 0.9)
+
+
+def _is_factor(count: _Figure, others: list[_Figure]) -> bool:
+    """Whether some price × this count is some sum of money."""
+    is_count = _is_count(count)
+    if not is_count and np.count_nonzero(count.values != 1) < 2:
+        return False
+    return any(
+        multiplies(price.values, count.values, money.values)
+        for price, money in permutations(others, 2)
+        if is_count or np.median(count.values) <= np.median(price.values)
+    )
+
+
+def _steadies(count: _Figure, money: _Figure, item: Array) -> bool:
+    """Whether the money ÷ this count is far steadier for each item than the money itself is."""
+    if not _is_positive(money) or money.values.sum() <= count.values.sum():
+        return False
+    each = ratio(money.values, count.values)
+    if not spread(item, each)[0] < spread(item, money.values)[0] / 3 - 1e-9:
+        return False
+    return _is_count(count) or bool((count.values % 1 == 0).all() and explained(item, each) > 0.95)
 
 
 def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:

@@ -16,9 +16,8 @@ def outcome(standing: Standing, currency: str) -> str:
     )
     return (
         f"The budget for {first} to {last} is {spell(standing.total, 'sum', currency)}. Sales "
-        f"should end at "
-        f"{ranged(standing.outcome, 'sum', currency)}. The chance of meeting the budget is "
-        f"{odds(standing.chance_of_meeting)}."
+        f"should end at {ranged(standing.outcome, 'sum', currency)}. The chance of meeting the "
+        f"budget is {odds(standing.chance_of_meeting)}."
     )
 
 

@@ -34,14 +34,16 @@ def understood(reading: Reading) -> list[str]:
     period = f", {reading.first_day} to {reading.last_day}" if reading.first_day else ""
     kind = KINDS.get(reading.kind, f"a {reading.kind}")
     columns = "; ".join(f'{role} = "{header}"' for role, header in reading.columns.items())
-    return [
+    lines = [
         f"{listed(reading.addresses, 3)}: {kind}{layout}, {reading.rows_used:,} of "
         f"{counted(reading.rows_read, 'row')} used{period}.",
         f"Columns: {columns}.",
-        *[f"Not used: {listed(reading.unused, 12)}."] * bool(reading.unused),
-        *[f"Items such as: {'; '.join(reading.items)}."] * bool(reading.items),
-        f"Formats: {'; '.join(reading.formats)}.",
     ]
+    if reading.unused:
+        lines.append(f"Not used: {listed(reading.unused, 12)}.")
+    if reading.items:
+        lines.append(f"Items such as: {'; '.join(reading.items)}.")
+    return [*lines, f"Formats: {'; '.join(reading.formats)}."]
 
 
 def reconciliation(account: Account) -> list[Grid]:

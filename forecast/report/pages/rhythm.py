@@ -23,10 +23,8 @@ def weekdays(table: pd.DataFrame | None) -> Blocks:
 def hours(table: pd.DataFrame | None) -> Blocks:
     if table is None:
         return []
-    labels, plots = (
-        [f"{hour}:00" for hour in table["hour"]],
-        [Plot("Share of orders", list(table["orders"]))],
-    )
+    labels = [f"{hour}:00" for hour in table["hour"]]
+    plots = [Plot("Share of orders", list(table["orders"]))]
     return [
         Chart(
             "columns",

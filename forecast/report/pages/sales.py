@@ -61,7 +61,7 @@ def decided(run: SalesForecast) -> str:
         "elasticity": "an elasticity of {:g}",
     }
     text = (
-        f"That is with "
+        "That is with "
         f"{listed(changes[name].format(given.value) for name, given in run.decided.items())}. "
         f"Without it, the year is {ranged(without, kind, currency)}."
     )
@@ -74,7 +74,7 @@ def decided(run: SalesForecast) -> str:
 def growth(run: SalesForecast) -> str:
     return (
         f"Over those twelve months, the forecast carries growth of {run.growth:+.1%} at the same "
-        f"outlets."
+        "outlets."
     )
 
 
@@ -114,10 +114,8 @@ def months_grid(run: SalesForecast, table: pd.DataFrame) -> Grid:
 
 
 def _year_grid(run: SalesForecast) -> Grid:
-    grid, last = (
-        months_grid(run, run.year_months),
-        pd.Timestamp(run.start) + pd.Timedelta(days=YEAR - 1),
-    )
+    grid = months_grid(run, run.year_months)
+    last = pd.Timestamp(run.start) + pd.Timedelta(days=YEAR - 1)
     rows = [list(row) for row in grid.rows]
     if not last.is_month_end:
         rows[-1][0] = f"To {last.day} {rows[-1][0]}"
@@ -275,8 +273,7 @@ def _season(run: SalesForecast) -> Blocks:
             Grid(columns, rows_of(run.events)),
             Text(
                 "At -100%, outlets are closed. We trust what has been seen only once or twice "
-                "less, "
-                "and so show it as smaller than it was."
+                "less, and so show it as smaller than it was."
             ),
         ]
     return blocks
@@ -284,7 +281,9 @@ def _season(run: SalesForecast) -> Blocks:
 
 def _running(run: SalesForecast) -> list[Page]:
     blocks = [*rhythm.weekdays(run.weekdays), *rhythm.hours(run.hours)]
-    pages = [Page("Busy times", [Text("Busy weekdays and hours", "title"), *blocks])] * bool(blocks)
+    pages = []
+    if blocks:
+        pages.append(Page("Busy times", [Text("Busy weekdays and hours", "title"), *blocks]))
     if run.portions is not None:
         table = run.portions.head(MOST_ITEMS)
         kind = "count" if table.to_numpy().mean() >= 5 else "tenths"

@@ -41,9 +41,8 @@ def was_read(source: Source) -> str:
     if log and takings and log.period and takings.net_sales:
         return (
             f"{source.name}: totals of {spell(takings.net_sales, 'sum', source.city.currency)} "
-            f"from {date_of(takings.start)} to "
-            f"{date_of(takings.end - 1)}, and {counted(log.orders, 'order')} from {log.period[0]} "
-            f"to {log.period[1]}."
+            f"from {date_of(takings.start)} to {date_of(takings.end - 1)}, and "
+            f"{counted(log.orders, 'order')} from {log.period[0]} to {log.period[1]}."
         )
     period = f", {account.first_day} to {account.last_day}" if account.first_day else ""
     what = totals(source.city) or f"a mix of {counted(len(source.items.names), 'item')}"
@@ -126,7 +125,7 @@ def beside(run: Forecast, city: CityForecast) -> list[str]:
     lines = []
     if abs(city.bridge.get("correction", 0)) >= 0.005:
         lines.append(
-            f"Before the correction, reweighting gives "
+            "Before the correction, reweighting gives "
             f"{spell(city.reweighted, 'money', run.currency)}."
         )
     if own := city.pilot_revenue_per_order:

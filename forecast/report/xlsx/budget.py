@@ -67,12 +67,12 @@ def _place(city: City) -> Path:
     if city.budget:
         raise InputError(
             f"{city.title} has a budget already, in {city.budget.address}, and a budget is never "
-            f"overwritten. Edit it, or move it out of the data folder first."
+            "overwritten. Edit it, or move it out of the data folder first."
         )
     if not city.files.budget_file:
         raise InputError(
             f"{city.title} has no folder of yours to keep a budget in. Copy its files into the "
-            f"data folder first."
+            "data folder first."
         )
     return city.files.budget_file
 
@@ -82,7 +82,7 @@ def _of_outlets(run: SalesForecast) -> tuple[pd.DataFrame, pd.DataFrame]:
     if run.measure != "net_sales":
         raise InputError(
             f"A budget is in money, but {run.source.name}'s totals count only orders. Add their "
-            f"net sales."
+            "net sales."
         )
     months = pd.DatetimeIndex(run.chain_months["month"])
     ahead = pd.DataFrame(
@@ -98,7 +98,7 @@ def _of_target(city: CityForecast) -> tuple[pd.DataFrame, pd.DataFrame]:
     volume, course, timing = city.volume, city.outlook.course, city.volume.timing
     if not course or not timing.dated:
         raise InputError(
-            f"A budget needs months and their sales. Give opening_date and orders_per_day in "
+            "A budget needs months and their sales. Give opening_date and orders_per_day in "
             f"{city.title}'s plan."
         )
     taken = np.zeros((len(timing), len(volume.each)))

@@ -101,10 +101,8 @@ def spelled(term: Any, addresses: Mapping[Term, str], within: float = 0) -> str:
 
 def with_cells(workbook: bytes, sheets: Sequence[SheetCells]) -> bytes:
     """`sheets` are the workbook's first."""
-    content, paths = (
-        io.BytesIO(),
-        {f"xl/worksheets/sheet{n}.xml": own for n, own in enumerate(sheets, 1)},
-    )
+    content = io.BytesIO()
+    paths = {f"xl/worksheets/sheet{n}.xml": own for n, own in enumerate(sheets, 1)}
     with (
         zipfile.ZipFile(io.BytesIO(workbook)) as old,
         zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,

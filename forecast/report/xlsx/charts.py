@@ -58,12 +58,10 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
         chart.series.append(series)
 
     chart.title = _title(spec.title, 1200)
-    chart.width, chart.height, chart.varyColors, chart.roundedCorners = (
-        WIDTH,
-        ROW * rows_taken(spec),
-        False,
-        False,
-    )
+    chart.width = WIDTH
+    chart.height = ROW * rows_taken(spec)
+    chart.varyColors = False
+    chart.roundedCorners = False
     unnamed = [LegendEntry(idx=n, delete=True) for n, plot in enumerate(plots) if not plot.name]
     # Excel takes a missing overlay as true, and draws the legend over the plot.
     chart.legend = Legend("b", unnamed, overlay=False) if len(spec.plots) > 1 else None

@@ -16,7 +16,8 @@ def number_format(kind: str, currency: str, digits: int = 0) -> str:
         return OTHERS[kind]
     decimals, marks = KINDS[kind]
     before = f'"{symbol(currency)}"' if "$" in marks and currency else ""
-    after = ("." + "0" * decimals) * bool(decimals) + "%" * ("%" in marks)
+    plus, percent = (mark if mark in marks else "" for mark in "+%")
+    after = f".{'0' * decimals}{percent}" if decimals else percent
 
     def body(length: int) -> str:
         spaced = (
@@ -27,8 +28,10 @@ def number_format(kind: str, currency: str, digits: int = 0) -> str:
         return f"{before}{spaced[:-1]}0{after}"
 
     if digits < 0:
-        return f"[>={10 ** (-digits - 1 - -digits % 2)}]{body(-digits)};[<0]-{body(0)};{body(0)}"
-    return f"{'+' * ('+' in marks)}{body(digits)};-{body(digits)};{body(0)}"
+        length = -digits
+        least = 10 ** (length - 1 - length % 2)  # that has as many commas
+        return f"[>={least}]{body(length)};[<0]-{body(0)};{body(0)}"
+    return f"{plus}{body(digits)};-{body(digits)};{body(0)}"
 
 
 def lakh_digits(value: object, kind: str, currency: str, may_change: bool = False) -> int:

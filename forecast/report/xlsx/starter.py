@@ -41,8 +41,11 @@ def write_starter(path: Path, name: str, source: Source) -> None:
     ]
     settings = [*FIRST, *rest, *(f"commission_{squash(c)}" for c in _names(source))]
     splits = _splits(source)
-    settings += [f"{part}_from" for part in DAYPARTS] * any(p.name == "mix-daypart" for p in splits)
-    by_item = [_menu(name, source, order), _mix(name, source, order)] * source.items.itemised
+    if any(page.name == "mix-daypart" for page in splits):
+        settings += [f"{part}_from" for part in DAYPARTS]
+    by_item = (
+        [_menu(name, source, order), _mix(name, source, order)] if source.items.itemised else []
+    )
     pages = [_plan(name, source, settings), _sites(name, source), _scenarios(), *by_item, *splits]
     written = Book(pages, source.city.currency, "forecast-city format 1")
     book = written.sheets
@@ -108,8 +111,7 @@ def _sites(name: str, source: Source) -> Page:
     ]
     guide = (
         "Optional. One row for each outlet that will open, with the same facts as in the source's "
-        "own "
-        "sites table. To choose between sites, give each a workbook and repeat --to."
+        "own sites table. To choose between sites, give each a workbook and repeat --to."
     )
     return Page("sites", [Text(f"{name}: the sites", "title"), Text(guide), Grid(columns, rows)])
 
@@ -157,10 +159,8 @@ def _menu(name: str, source: Source, order: np.ndarray) -> Page:
     rows = []
     for i in order:
         listed = source.city.menu.get(key(source.items.names[i]))
-        price, cost = (
-            Cell(source.menu_prices[i], input=True),
-            Cell(listed and listed.cost, input=True),
-        )
+        price = Cell(source.menu_prices[i], input=True)
+        cost = Cell(listed and listed.cost, input=True)
         rows.append([source.items.names[i], price, source.items.categories[i] or None, cost])
     columns = [
         ("item", "text"),
@@ -199,10 +199,8 @@ def _mix(name: str, source: Source, order: np.ndarray) -> Page:
     ]
     guide = (
         "Optional. To change a few items, give each a ratio (2 is twice as often, 0 is withdrawn) "
-        "or a "
-        "new share, and say what it replaces: an item, a category, or nothing. Fill in share only "
-        "if "
-        "you know the whole mix, adding up to 100%."
+        "or a new share, and say what it replaces: an item, a category, or nothing. Fill in share "
+        "only if you know the whole mix, adding up to 100%."
     )
     return Page(
         "mix", [Text(f"{name}: what people order", "title"), Text(guide), Grid(columns, rows)]

@@ -39,6 +39,7 @@ TEXT_STYLES = {
 }
 INPUT_FILL = "FFF9C4"
 ROW_HEIGHT = 15  # points
+WIDEST = 46  # characters in a column
 TEXT_WIDTH = 110  # characters that a paragraph may span
 WIDEST_PAGE = 215
 WIDEST_UPRIGHT = 125  # characters; a wider sheet is printed on its side
@@ -71,7 +72,7 @@ class Book:
         except (OSError, SerialisationError):  # openpyxl writes each sheet to a temporary file
             raise InputError(
                 f"The workbook cannot be made, since {gettempdir()} is full or cannot be written "
-                f"to. Free some space there."
+                "to. Free some space there."
             ) from None
         return with_cells(saved.getvalue(), self._cells)
 
@@ -147,11 +148,9 @@ class _Writer:
     def _put(self, value: Any, kind: str, role: str) -> None:
         plain, may_change = value, False
         if isinstance(value, Cell):
-            plain, may_change, kind = (
-                value.value,
-                value.input or bool(value.formula),
-                value.kind or kind,
-            )
+            plain = value.value
+            may_change = value.input or bool(value.formula)
+            kind = value.kind or kind
             role = "input" if value.input else role
         digits = lakh_digits(plain, kind, self.book.currency, may_change)
         is_quoted = isinstance(plain, str) and plain.startswith(("=", "+", "-", "@"))
@@ -212,10 +211,12 @@ def _widths(grids: Sequence[Grid], currency: str) -> list[float]:
     widths = [16.0 if count <= 5 else 11.0] * count
     for grid in grids:
         for number, (header, kind) in enumerate(grid.columns):
-            cells = (
-                spell(row[number], kind, currency)
-                for row in grid.rows[:: 1 if kind == "text" else len(grid.rows) // 12 + 1]
-            )
-            longest = max(map(len, [*cells, *header.split(), header[: 30 * (kind == "text")]]))
-            widths[number] = min(max(widths[number], longest + 3 + (kind != "text")), 46)
-    return widths + [TEXT_WIDTH - sum(widths)] * (sum(widths) < TEXT_WIDTH)
+            if kind == "text":
+                rows, heading, margin = grid.rows, header[:30], 3
+            else:  # figures are alike in length, and their header may wrap
+                rows, heading, margin = grid.rows[:: len(grid.rows) // 12 + 1], "", 4
+            cells = [spell(row[number], kind, currency) for row in rows]
+            longest = max(map(len, [*cells, *header.split(), heading]))
+            widths[number] = min(max(widths[number], longest + margin), WIDEST)
+    spare = TEXT_WIDTH - sum(widths)
+    return [*widths, spare] if spare > 0 else widths

@@ -73,10 +73,8 @@ class Peers:
             return self.days_per_month or value_of(plan, "days_per_month") or MONTH
         if not (model := self.chain.model):
             return MONTH  # its sizes are for open days already
-        days, habits = (
-            model.paths.start + np.arange(USUAL_DAYS),
-            model.open_days.typical(model.mature, 1),
-        )
+        days = model.paths.start + np.arange(USUAL_DAYS)
+        habits = model.open_days.typical(model.mature, 1)
         return float(MONTH * habits.on(days, replace(self.chain.calendar, events=()), [""]).mean())
 
     def expectation(self, target: City, outlets: float) -> Expectation:

@@ -191,14 +191,14 @@ class Sizes:
                 notes.append(
                     Note(
                         f"{site.outlet} is unlike any of your outlets in {stated[fact][0]}, so "
-                        f"its range is wider.",
+                        "its range is wider.",
                         True,
                     )
                 )
             if is_number and abs(np.corrcoef(others[:, 0], self.logs[:MOST])[0, 1]) > RESTATES:
                 text = (
                     f'"{stated[fact][0]}" follows sales so closely that it may only restate them. '
-                    f"If it cannot be known before opening, delete it."
+                    "If it cannot be known before opening, delete it."
                 )
                 notes.append(Note(text, True))
         rows = [
@@ -246,7 +246,7 @@ class Sizes:
             raise InputError(
                 f'{site.where}: "{name}" is not among the facts in the source\'s sites table. '
                 f"{did_you_mean(name, known.values())}Add it there for your outlets, or delete "
-                f"the column."
+                "the column."
             )
         if fact not in self.table:
             return

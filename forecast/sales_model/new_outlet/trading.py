@@ -39,7 +39,7 @@ def planned_count(target: City) -> Setting:
     if stated and sites > 1 and stated.value != sites:
         raise InputError(
             f"{stated.where}: outlets is {stated.value:g}, but the sites table has {sites} rows. "
-            f"Make them agree."
+            "Make them agree."
         )
     return stated or Setting.certain(max(sites, 1))
 
@@ -155,7 +155,7 @@ class Trading:
         if outlets > len(self.takings.outlets):
             text = (
                 f"There are sales for {len(self.takings.outlets)} of the {outlets:,.0f} outlets "
-                f"planned. The rest "
+                "planned. The rest "
                 "are taken to open next. Give their dates in a sites table, or add their sales."
             )
             notes.append(Note(text, warning=True))

@@ -91,10 +91,8 @@ def update(
     """`past` has a column for each outlet. If it `lifts`, an opening curve is expected."""
     names, first = [outlet.name for outlet in outlets], min(outlet.opens for outlet in outlets)
     every = np.zeros(1, int), len(outlets)
-    effects, open_days = (
-        known.effects.typical(*every),
-        (known.open_days or OpenDays.always(1)).typical(*every),
-    )
+    effects = known.effects.typical(*every)
+    open_days = (known.open_days or OpenDays.always(1)).typical(*every)
     if past:
         effects, open_days = learn_day_effects(past, effects), learn_open_days(past, open_days)
         first = min(first, past.start)

@@ -118,10 +118,8 @@ def volume_of(
         int(first_of_month(past.end if past else timing.opens, SETTLED_MONTHS[1] + 1)),
     )
     found = update(peers.experience, outlets, calendar, until, past, _lifts(peers, plan, bool(own)))
-    paths, counts = (
-        found.on_days(days_given, calendar, outlets),
-        np.array([o.count for o in outlets]),
-    )
+    paths = found.on_days(days_given, calendar, outlets)
+    counts = np.array([o.count for o in outlets])
     whole = max(float(found.settled @ counts), 1e-300)
     sums, covariance = paths.covariance(month_edges(int(timing.edges[0]), until), counts)
     per_day, follows, trading = expected.orders_per_day, np.ones(len(sums)), None
@@ -228,7 +226,7 @@ def _notes(
     if expected.origin and chain.takings and not (chain.model and chain.model.knows_season):
         text = (
             f"{chain.name} has under a year of sales, so the season is unknown. Every month is "
-            f"taken as alike, with a wider range."
+            "taken as alike, with a wider range."
         )
         notes.append(Note(text, warning=True))
     if not expected.sizes and any(site.facts for site in target.sites):

@@ -203,7 +203,7 @@ def months_page(run: Forecast, city: CityForecast) -> list[Page]:
     }
     text = (
         f"{case.opening(city)} The months' lows do not add up to the year's, since a good month "
-        f"may follow a poor one."
+        "may follow a poor one."
     )
     blocks: Blocks = [
         Text(f"{city.title}, month by month", "title"),

@@ -29,7 +29,7 @@ def lead(run: Forecast, city: CityForecast) -> str:
     who = city.title if count == 1 else f"{city.title}, with {count:g} outlets,"
     text = (
         f"{who} should take about {spell(rounded(year).estimate, 'sum', run.currency)} in its "
-        f"first year."
+        "first year."
     )
     if outlook.break_even_orders and isinf(outlook.break_even_orders.estimate):
         return (
@@ -86,14 +86,12 @@ def volume(run: Forecast, city: CityForecast) -> str:
     if not own.orders_per_day:
         return NO_VOLUME
     if own.origin == "plan":
-        given, usual, kind = (
-            city.target.plan["orders_per_day"],
-            source.orders_per_day,
-            count_kind(own.orders_per_day.value),
-        )
+        given = city.target.plan["orders_per_day"]
+        usual = source.orders_per_day
+        kind = count_kind(own.orders_per_day.value)
         text = (
             f"The {spell(given.value, kind).removesuffix('.0')} orders a day for each outlet are "
-            f"your assumption, not an estimate."
+            "your assumption, not an estimate."
         )
         if among := own.expectation.among:
             text += f" That is above {among[0]} of your {among[1]} outlets."
@@ -181,7 +179,7 @@ def costs(city: CityForecast) -> str:
     if given and abs(given.value - food) > 0.02:
         text += (
             f" That is not the plan's {given.value:.0%}, since a portion costs the same whatever "
-            f"it sells for."
+            "it sells for."
         )
     growth, cost_growth = (outlook.value(name) or 0 for name in ("growth", "cost_growth"))
     if growth or cost_growth:

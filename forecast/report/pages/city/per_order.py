@@ -125,10 +125,8 @@ def comparison(run: Forecast, city: CityForecast) -> list[Page]:
             f"Plain importance sampling needs {needs} times the samples of direct simulation "
             f"here. {adds}"
         )
-    columns, table = (
-        [("Samples", "count"), *((label, "money") for label in METHODS.values())],
-        compared.convergence(),
-    )
+    columns = [("Samples", "count"), *((label, "money") for label in METHODS.values())]
+    table = compared.convergence()
     plots = [Plot(METHODS[m], list(table[m]), c) for m, c in zip(METHODS, PALETTE, strict=False)]
     title, x = "Each method settles as samples grow", list(table["samples"])
     blocks: Blocks = [
@@ -150,9 +148,9 @@ def comparison(run: Forecast, city: CityForecast) -> list[Page]:
 
 def mix_chart(run: Forecast, city: CityForecast) -> Chart:
     top = city.items.head(CHARTED_ITEMS)
-    title = "Share of items sold" + f", top {CHARTED_ITEMS} by revenue" * (
-        len(city.items) > len(top)
-    )
+    title = "Share of items sold"
+    if len(city.items) > len(top):
+        title += f", top {CHARTED_ITEMS} by revenue"
     plots = [
         Plot(run.source.name, list(top["source_share"]), GREY),
         Plot(city.title, list(top["share"])),
@@ -226,12 +224,12 @@ def order_values(run: Forecast, city: CityForecast) -> list[Page]:
         "columns", "How order values spread", bands, plots, "", "Share of orders", "chance"
     )
     text = (
-        f"The same {counted(run.source.orders.log.orders, 'order')}, as logged and then "
-        f"reweighted at "
-        f"{city.target.title}'s prices, where they count as {city.effective_orders:,.0f} effective "
-        "orders."
+        f"The same {counted(run.source.orders.log.orders, 'order')}, as logged and then reweighted "
+        f"at {city.target.title}'s prices, where they count as {city.effective_orders:,.0f} "
+        "effective orders."
     )
-    text += " New items are not in them." * bool(city.unseen_share)
+    if city.unseen_share:
+        text += " New items are not in them."
     return [
         Page(
             "Order values",

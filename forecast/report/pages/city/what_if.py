@@ -222,11 +222,9 @@ def _as_ratio(cell: Cell) -> Cell:
 def _items(run: Forecast, city: CityForecast, size: Term) -> tuple[Grid, Term, Term]:
     """The grid; and an order's revenue and food, relative to the forecast's."""
     items = city.items
-    names, share, paid = (
-        list(items["item"]),
-        items["share"].to_numpy(),
-        items["paid"].fillna(0).to_numpy(),
-    )
+    names = list(items["item"])
+    share = items["share"].to_numpy()
+    paid = items["paid"].fillna(0).to_numpy()
     price, given = items["price"].fillna(0).to_numpy(), city.target.plan.get("food_cost")
     cost = items["cost"].fillna(items["portion"] * (given.value if given else 0)).to_numpy()
     cost = cost if cost @ share else paid
@@ -237,19 +235,15 @@ def _items(run: Forecast, city: CityForecast, size: Term) -> tuple[Grid, Term, T
             np.append(v[:MOST_ITEMS], np.average(v[MOST_ITEMS:], weights=weights))
             for v in (price, paid, cost)
         )
-        names, share = (
-            [*names[:MOST_ITEMS], f"The other {len(rest):,} items"],
-            np.append(share[:MOST_ITEMS], rest.sum()),
-        )
+        names = [*names[:MOST_ITEMS], f"The other {len(rest):,} items"]
+        share = np.append(share[:MOST_ITEMS], rest.sum())
     shares = [Cell(own, input=True) for own in share.tolist()]
     whole, rows = Cell.of(formula("sum", shares)), []
     for name, own, listed, net, each in zip(
         names, shares, price.tolist(), paid.tolist(), cost.tolist(), strict=True
     ):
-        tried, rate = (
-            Cell(listed, input=True),
-            Cell(net / listed if listed else run.source.realisation),
-        )
+        tried = Cell(listed, input=True)
+        rate = Cell(net / listed if listed else run.source.realisation)
         revenue = size * own / whole * (tried * rate + (0 if listed else net))
         rows.append([name, own, tried, rate, Cell.of(revenue), Cell.of(size * own / whole * each)])
     sales, food = (formula("sum", [row[n] for row in rows]) for n in (4, 5))
