@@ -9,11 +9,11 @@ from forecast.order_model.source.source import Source
 from forecast.order_model.target.catalogue import new_item_notes
 from forecast.order_model.target.splits import daypart_hours
 from forecast.order_model.target.target import Target
-from forecast.records.basics import HALF_CENT, Note
+from forecast.records.basics import HALF_CENT, HALF_POINT, Note
 from forecast.results import CityForecast
 from forecast.settings import is_cost, loan_term
 
-FEW_ORDERS = 100  # effective orders
+FEW_ORDERS, MANY_ORDERS = 100, 1000  # effective orders
 THIN = 0.1  # of the source's orders
 HEAVY = 0.05  # one order's share of the weight
 NOTICEABLE = 0.01  # a share of the mix
@@ -66,17 +66,14 @@ def _evidence_notes(case: Target, found: OrderForecast, record: HeldOut | None) 
                 True,
             )
         )
-    if weight < 0.995:
+    if weight < 1 - HALF_POINT:
         text = (
             f"With {found.knowledge.answers:,.0f} answers, the survey earns {weight:.0%} of the "
             f"weight, and {source}'s own mix keeps the rest."
         )
-        notes.append(Note(text, warning=weight < 0.9))
-    if (
-        unsure := (items.readings.max(axis=0) > 1 + NOTICEABLE)
-        & items.listed
-        & (items.price_ratio != 1)
-    ).any():
+        notes.append(Note(text, warning=weight < 1 - OUTWEIGHED))
+    is_unclear = items.readings.max(axis=0) > 1 + NOTICEABLE
+    if (unsure := is_unclear & items.listed & (items.price_ratio != 1)).any():
         names = listed((items.items[i] for i in np.flatnonzero(unsure)), 3)
         text = (
             f"{source} charges several prices for {names}, so the change on {city}'s menu is "
@@ -90,7 +87,7 @@ def _warnings(source: Source, forecast: CityForecast) -> list[str]:
     city = forecast.target.title
     orders = source.orders.log.orders if source.orders else 0
     texts = []
-    if forecast.unseen_share > 0.995:
+    if forecast.unseen_share > 1 - HALF_POINT:
         texts.append(
             f"Every item in {city}'s mix is unseen: {source.name} never sold any of them. "
             "This is menu arithmetic."
@@ -101,9 +98,8 @@ def _warnings(source: Source, forecast: CityForecast) -> list[str]:
             f"{forecast.unseen_share:.0%} of {city}'s mix is unseen in {source.name} "
             f"({listed(new, 3)}), and is valued from its prices."
         )
-    if forecast.effective_orders and forecast.effective_orders < max(
-        FEW_ORDERS, min(THIN * orders, 1000)
-    ):
+    enough = np.clip(THIN * orders, FEW_ORDERS, MANY_ORDERS)
+    if forecast.effective_orders and forecast.effective_orders < enough:
         texts.append(
             f"The answer rests on {counted(forecast.effective_orders, 'effective order')}, out of "
             f"{orders:,} in the log."
@@ -121,19 +117,15 @@ def _warnings(source: Source, forecast: CityForecast) -> list[str]:
 def _price_notes(case: Target, forecast: CityForecast) -> list[Note]:
     plan, outlook, items = forecast.target.plan, forecast.outlook, case.items
     change = (outlook.value("demand") or 1) - 1
-    if abs(change) >= 0.005:
+    if abs(change) >= HALF_POINT:
         text = (
             f"The change of prices is taken to bring {abs(change):.0%} "
             f"{'more' if change > 0 else 'fewer'} orders, by an elasticity of "
             f"{outlook.value('elasticity'):g}."
         )
-        return [
-            Note(
-                text
-                if "elasticity" in plan
-                else f"{text} That is usual for eating out; set elasticity to try another."
-            )
-        ]
+        if "elasticity" not in plan:
+            text += " That is usual for eating out; set elasticity to try another."
+        return [Note(text)]
     differs = np.abs(items.price - items.source_price) > HALF_CENT
     if differs.any() and "elasticity" not in plan and not forecast.volume.trading:
         return [
@@ -170,11 +162,8 @@ def _plan_notes(case: Target, forecast: CityForecast) -> list[Note]:
         )
     if "ramp_up_start" in plan and "ramp_up_months" not in plan:
         notes.append(Note("ramp_up_start does nothing without ramp_up_months.", warning=True))
-    if not loan_term(plan) and (
-        idle := [
-            name for name in ("loan_months", "grace_months") if name in plan and "loan" not in plan
-        ]
-    ):
+    idle = [name for name in ("loan_months", "grace_months") if name in plan]
+    if idle and "loan" not in plan and not loan_term(plan):
         notes.append(Note(f"The plan has {listed(idle)}, but no loan.", warning=True))
     if outlook.cash_needed and "opening_cost" not in plan:
         notes.append(

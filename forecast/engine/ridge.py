@@ -46,9 +46,10 @@ class Ridge:
     def __init__(self, features: Array, intercept: bool = False) -> None:
         self.features, likeness = features, features @ features.T
         scale = max(np.trace(likeness) / max(len(likeness), 1), 1e-12)
-        spectrum, self.axes = np.linalg.eigh(likeness + 1e4 * scale * intercept)
-        # An intercept is a feature too large for any penalty.
-        penalties = np.minimum(PENALTIES, 1e3) if intercept else PENALTIES
+        penalties = PENALTIES
+        if intercept:  # it is a feature too large for any penalty
+            likeness, penalties = likeness + 1e4 * scale, np.minimum(PENALTIES, 1e3)
+        spectrum, self.axes = np.linalg.eigh(likeness)
         self.shrink = 1 / (np.maximum(spectrum, 0) + penalties[:, None] * scale)
         self.diagonal = self.shrink @ self.axes.T**2
 

@@ -18,6 +18,8 @@ METHODS = {
     "four_weeks": "The last four weeks",
     "last_year": "Last year plus growth",
 }
+FEWEST_DAYS = 14  # of trading before a cut, for an outlet to be judged
+DOUBLED = 2  # a larger change in a year is an opening or a closure, and no growth
 
 
 def sample(chain: Chain, count: int = SAMPLE) -> Array:
@@ -61,7 +63,7 @@ def _tried(chain: Chain, takings: Takings, cut: int) -> dict[str, Array]:
         return {}
     actual = actual[: edges[-1]]
     due, traded = (sums_between(own[: len(actual)], edges) for own in (paths.chance, actual > 0))
-    whole = (traded >= OPEN_ENOUGH * due) & (due > 0) & ((past > 0).sum(axis=0) >= 14)
+    whole = (traded >= OPEN_ENOUGH * due) & (due > 0) & ((past > 0).sum(axis=0) >= FEWEST_DAYS)
     scored = np.repeat(whole, np.diff(edges), axis=0)[: len(actual)]
     soon, sums = slice(SOON if chain.period == "day" else 0), {}
     for method, values in {"forecast": paths.central, **_simple_methods(past)}.items():
@@ -77,6 +79,6 @@ def _simple_methods(past: Array) -> dict[str, Array]:
     if len(past) < year + quarter:
         return {"four_weeks": four_weeks}
     grown = ratio(past[-quarter:].sum(axis=0), past[-year - quarter : -year].sum(axis=0))
-    usable = (grown > 0.5) & (grown < 2)  # or it was not trading then
+    usable = (grown > 1 / DOUBLED) & (grown < DOUBLED)  # or it was not trading then
     last_year = np.where(usable, past[-year:][ahead % year] * grown, four_weeks)
     return {"four_weeks": four_weeks, "last_year": last_year}

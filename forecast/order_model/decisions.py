@@ -12,7 +12,7 @@ from forecast.names import did_you_mean, key, listed
 from forecast.order_model.order import TINY, Usual, size_of
 from forecast.order_model.target.mix import share_out, too_much
 from forecast.order_model.target.target import Target
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import HALF_POINT, InputError, Note
 
 WITHIN_CATEGORY = 0.5  # of what the orders leave open, that is taken to trade in a category
 SIDE = 0.1  # of a main's part of an order, under which an item is no part of it
@@ -207,7 +207,7 @@ def _in_words(target: Target, item: int, rows: Array) -> Note:
     name, order = target.items.items[item], np.argsort(-rows[1], kind="stable")
     others = listed((target.items.items[i] for i in order if rows[1, i] > 0), 3)
     text = f"{name} is taken as an extra, which is simply gained or lost."
-    if likely >= 0.005:
+    if likely >= HALF_POINT:
         text = f"{likely:.0%} of the change in {name} is taken to be traded with {others}."
     if most - least >= UNSURE:
         text += f' The range allows {least:.0%} to {most:.0%}; a "replaces" column settles it.'

@@ -33,6 +33,8 @@ TRIALS = 800  # surveys or pilots that are drawn, among all the outlets
 DRIFT = 0.04  # the half-width by which a place differs from its own pilot, however large
 LONELY = 1.5  # times the distance of the loneliest outlet, from which a mix is unlike them all
 SLOPE_PRIOR = 0.5  # the deviation of how far other periods undo what a mix does; assumed
+FAMILIAR = 0.75  # of a mix, at least, must be dishes that the outlets sell; assumed
+ALIKE = 0.05  # a Hellinger distance that is never lonely; assumed
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,9 @@ def _learn(sums: Sums, outlets: Array, absent: Array) -> tuple[Correction, Corre
     usual = _others(sums, outlets, absent)
     shares, size, money = _errors(sums, outlets, usual)
     ridge = Ridge(departure(shares, usual.shares))
-    return ridge.learn(size * enough, money * enough), ridge.learn(money * enough)
+    if not enough:
+        size = money = np.zeros(len(outlets))
+    return ridge.learn(size, money), ridge.learn(money)
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +212,7 @@ class HeldOut:
         some = roots[:MOST_OUTLETS]
         apart = np.sqrt(np.maximum(1 - some @ roots.T, 0)) + np.eye(len(some), len(roots))
         return bool(
-            seen.sum() < 0.75 or distance.min() > max(LONELY * apart.min(axis=1).max(), 0.05)
+            seen.sum() < FAMILIAR or distance.min() > max(LONELY * apart.min(axis=1).max(), ALIKE)
         )
 
     def analogues(self, shares: Array) -> pd.DataFrame:

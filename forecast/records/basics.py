@@ -8,6 +8,7 @@ REPORT_MARK = "forecast-report"  # in the properties of every report, so that no
 ENDS = ("estimate", "low", "high")
 CENT = 0.011  # sums of money this close are equal, but for rounding
 HALF_CENT = 0.0051  # and so are prices
+HALF_POINT = 0.005  # a smaller share shows as 0%
 
 
 class InputError(Exception):

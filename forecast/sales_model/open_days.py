@@ -19,6 +19,7 @@ GONE = 28  # days without a sale, after which an outlet has shut
 ODD_DAY = 0.02  # one day off in so many is no habit
 HOLIDAY_PRIOR = 0.3  # days' worth of belief that a holiday is like the others
 SPARSE_PRIOR = 3  # days' worth, that a weekday is like the others at a shop that seldom sells
+USUALLY = 0.9  # the chance of opening from which a closed day was meant
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def learn_open_days(history: History, known: OpenDays | None = None) -> OpenDays
         )
         factors[name.casefold()] = np.where(own > 1 - ODD_DAY, 1, own)
 
-    date, surely = day_of_year(days), (weekdays[day] > 0.9) | (gap >= longest)
+    date, surely = day_of_year(days), (weekdays[day] > USUALLY) | (gap >= longest)
     closed, reopened, sold = (
         group_sums(own, date, YEAR) for own in (missed & surely, missed & until_last, traded)
     )

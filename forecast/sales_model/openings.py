@@ -14,6 +14,8 @@ QUICK_LIFT, SLOW_LIFT = 0.3, 0.15  # their deviations; the middle one is the lif
 WORTH = 4  # of the chain's own openings, that other chains' count for
 ANY_SIZE = 0.6  # the deviation of outlets' log sizes, where a chain has too few to show it
 SURPRISE = 2  # deviations from a prior, past which it gives way
+YOUNG, SETTLING = 60, 120  # days of age that its records must span, to show an outlet's lift
+OLD = 400  # days, after which they say no more about it
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,8 @@ def learn_openings(seen: Observations, level: Array, opened: Array) -> tuple[Bel
     runs, lifts = seen.runs, []
     for outlet in np.flatnonzero(np.isfinite(opened)):
         age = runs.middle[: runs.past] - opened[outlet]
-        rows = np.flatnonzero(np.isfinite(seen.values[:, outlet]) & (age < 400))
-        if len(rows) > 2 and age[rows[0]] < 60 and age[rows[-1]] > 120:
+        rows = np.flatnonzero(np.isfinite(seen.values[:, outlet]) & (age < OLD))
+        if len(rows) > 2 and age[rows[0]] < YOUNG and age[rows[-1]] > SETTLING:
             curve = fading(runs, opened[outlet], FADE)[rows]
             curve -= curve.mean()
             lifts.append(curve @ (seen.values[rows, outlet] - level[rows]) / (curve @ curve))

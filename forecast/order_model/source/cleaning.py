@@ -16,6 +16,8 @@ from forecast.records.tables import CLOSED, Event
 ABSURD = 500  # times the typical order
 FAR_OUT = 20  # times even a large one
 EXCEPTIONAL = 0.25  # of the orders; events that hold more are ordinary trade
+LARGE = 0.98  # the quantile that is a large order
+FEW_ORDERS, SAMPLE = 20, 20_000  # too few to show what is typical, and plenty
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +54,10 @@ def cleaned(log: Log) -> Cleaned:
 
 
 def _absurd(values: Array) -> Array:
-    some = values[:: max(len(values) // 20_000, 1)]
-    if len(some := some[some > 0]) < 20:
+    some = values[:: max(len(values) // SAMPLE, 1)]
+    if len(some := some[some > 0]) < FEW_ORDERS:
         return np.zeros(len(values), bool)
-    large = np.quantile(some, 0.98, method="lower")
+    large = np.quantile(some, LARGE, method="lower")
     return values > max(ABSURD * some[some <= large].mean(), FAR_OUT * large)
 
 

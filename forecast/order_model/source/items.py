@@ -7,7 +7,7 @@ import numpy as np
 
 from forecast.arrays import Array
 from forecast.names import NO_NAME, did_you_mean, key
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import HALF_POINT, InputError, Note
 from forecast.records.city import City
 from forecast.records.log import Log
 from forecast.records.recorded import by_day, joined
@@ -124,7 +124,7 @@ def mix_disagrees(city: City, items: ItemTotals) -> list[Note]:
         f"{mix.address} and the log disagree: {items.names[worst]} is {stated[worst]:.1%} of the "
         f"table but {items.shares[worst]:.1%} of the log. The log's shares are used."
     )
-    return [Note(text)] if abs(stated[worst] - items.shares[worst]) > 0.005 else []
+    return [Note(text)] if abs(stated[worst] - items.shares[worst]) > HALF_POINT else []
 
 
 def as_summary(city: City, log: Log) -> City:

@@ -14,6 +14,7 @@ TOLERATED = 1.3  # times the best look-back's error, and a point more
 SIZEABLE = 0.005  # a dish's share of sales while it was on sale
 WORTH_DROPPING = 0.01  # the share of all sales that dropped dishes must have had
 MISSED, SURELY_MISSED = 10, 50  # sales that were due and did not come, in two blocks or in one
+FEW = 20  # orders, under which a block is no trial
 
 
 def recent_orders(log: Log, on_menu: Array) -> tuple[Array | None, str]:
@@ -42,7 +43,7 @@ def recent_orders(log: Log, on_menu: Array) -> tuple[Array | None, str]:
 
 
 def _best_look_back(money: Array, orders: Array) -> int:
-    trials = [t for t in range(min(TRIALS, len(orders) - LOOK_BACKS[0] - 1)) if orders[t] >= 20]
+    trials = [t for t in range(min(TRIALS, len(orders) - LOOK_BACKS[0] - 1)) if orders[t] >= FEW]
     if len(trials) < 3:
         return len(orders)
 

@@ -137,7 +137,7 @@ def days_of(text: str, months: bool = False) -> tuple[int, int]:
 
 
 def _day(year: str, month: int, day: int) -> int:
-    full = int(year) + 2000 * (len(year) == 2)
+    full = 2000 + int(year) if len(year) == 2 else int(year)
     try:
         return (date(full, month, day) - date(1970, 1, 1)).days if 1970 < full < 2200 else UNREAD
     except (ValueError, OverflowError):

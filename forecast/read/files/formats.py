@@ -253,7 +253,7 @@ def grid_sheet(
     address: str, names: tuple[str, ...], columns: list[pa.Array], header_apart: bool = False
 ) -> Sheet:
     def load(header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
-        top = max(header + (not header_apart), 0)
+        top = max(header if header_apart else header + 1, 0)
         chosen = range(len(columns)) if wanted is None else wanted
         return {column: [encode(columns[column][top:])] for column in chosen}
 

@@ -85,17 +85,7 @@ def read_orders(
     table = fill_blanks(_with_branches(table), numbers_too=not is_bills)
     if packed:
         table = unpack_spilled(table) if till.spills else unpack_counted(table)
-    table = table.having(item=item_names(table, aliases), variant=None)
-    if (
-        "platform" in table
-        and "channel" not in table
-        and table["platform"].matches(PLATFORMS).any()
-    ):
-        table = table.having(
-            channel=Column.of_texts(table["platform"].header, ["Direct"], np.zeros(len(table), int))
-        )
-    if "platform" in table and "channel" in table:
-        table = table.having(channel=joined(table, "channel", "platform", _channel), platform=None)
+    table = _with_platforms(table.having(item=item_names(table, aliases), variant=None))
     table, stamps = timestamps(table, till.month_first or _in_dollars(table))
     order, new = group_lines(table, stamps)
     seconds, question = (stamps.seconds, stamps.question) if stamps else (None, "")
@@ -182,6 +172,18 @@ def _with_branches(table: Table) -> Table:
     return table.having(outlet=outlet, branch=None)
 
 
+def _with_platforms(table: Table) -> Table:
+    """An order through Swiggy or the like has that as its channel."""
+    if "platform" not in table:
+        return table
+    if "channel" not in table:
+        if not table["platform"].matches(PLATFORMS).any():
+            return table
+        direct = Column.of_texts(table["platform"].header, ["Direct"], np.zeros(len(table), int))
+        table = table.having(channel=direct)
+    return table.having(channel=joined(table, "channel", "platform", _channel), platform=None)
+
+
 def _priced_from_menu(table: Table, prices: Array, item: Array, void: Array) -> Table:
     table.refuse(
         np.isnan(prices[item]) & ~void,
@@ -219,10 +221,8 @@ def _with_unknown_statuses(
         return table
     words = listed(f'"{word}"' for word in unknown)
     whole, doubted = float(net.sum()), float(net[np.any(list(unknown.values()), axis=0)].sum())
-    if (
-        till is not GENERAL
-        or not AGREE * whole < abs(doubted) < (1 - AGREE * (len(unknown) == 1)) * whole + CENT
-    ):
+    most = 1 - AGREE if len(unknown) == 1 else 1  # a word that nearly every sale has means "sold"
+    if till is not GENERAL or not AGREE * whole < abs(doubted) < most * whole + CENT:
         return table.noting(Note(f"lines with the status {words} count as sales.", warning=True))
     options = [Option(f"net sales of {whole:,.2f}, with those rows", [("sold", "|".join(unknown))])]
     for gone in [list(unknown), *([word] for word in unknown if len(unknown) > 1)][:5]:

@@ -6,16 +6,22 @@ from forecast.arrays import Array, ratio
 from forecast.records.basics import CENT
 
 MOST_TAX = 0.3  # no country's sales tax is higher
-NEARLY_ALL = 0.9
+# The rest were judged from real exports, and not fitted.
+NEARLY_ALL, OFTEN, STRAYS = 0.9, 0.1, 0.02  # of the rows
 TAX_RATES = 3  # that one export may have
+ROWS_A_RATE = 6  # that are needed to show several rates
+NEAR = 0.002  # of a figure, by which rounding may move it
+UNDISCOUNTED = 0.3  # of the lines, at least, are at their full price
+NO_CHANGE = 500  # a typical sum above which whole figures mean that there is no small change
+FLAT = 0.35  # the slope of log money on log quantity is 0 for a price, and 1 for a line's sum
 
 
 def close(one: Array, other: Array) -> Array:
-    return np.abs(one - other) <= 2 * CENT + 0.002 * np.abs(other)
+    return np.abs(one - other) <= 2 * CENT + NEAR * np.abs(other)
 
 
 def equal(one: Array, other: Array) -> bool:
-    return bool(len(one) and close(one, other).mean() >= 0.98)
+    return bool(len(one) and close(one, other).mean() >= 1 - STRAYS)
 
 
 def multiplies(price: Array, quantity: Array, money: Array) -> bool:
@@ -23,29 +29,35 @@ def multiplies(price: Array, quantity: Array, money: Array) -> bool:
     several = (quantity != 1) & (money > 0)
     fits = several & close(price * quantity, money)
     varied = len(np.unique(quantity[fits])) >= min(2, len(np.unique(quantity[several])))
-    return bool(fits.any() and varied and fits.sum() >= 0.3 * several.sum())
+    return bool(fits.any() and varied and fits.sum() >= UNDISCOUNTED * several.sum())
 
 
 def is_occasional(part: Array, whole: Array) -> bool:
     """Like a discount or a tip: often nothing, and never more than the sale."""
     nothing = np.abs(part) < 2 * CENT
     fits = (part > -2 * CENT) & (part <= whole + CENT)
-    return bool(0.1 <= nothing.mean() < 1 and (fits | nothing).mean() >= 0.98)
+    return bool(OFTEN <= nothing.mean() < 1 and (fits | nothing).mean() >= 1 - STRAYS)
 
 
 def is_steady(part: Array, whole: Array) -> bool:
     """Like a tax: one of a few modest rates, on nearly every row."""
     left, rates = whole > 0, ratio(part, whole)
-    if not left.any() or np.mean(part[left] > 0) < 0.5 or np.quantile(rates[left], 0.9) > MOST_TAX:
+    if (
+        not left.any()
+        or np.mean(part[left] > 0) < 0.5
+        or np.quantile(rates[left], NEARLY_ALL) > MOST_TAX
+    ):
         return False
-    if len(np.unique(whole)) < 2 or np.mean(part < -2 * CENT) > 0.02:
+    if len(np.unique(whole)) < 2 or np.mean(part < -2 * CENT) > STRAYS:
         return False
-    rows, rounding = left.sum(), _rounding(part, whole) + 0.001 * whole
+    rows, rounding = left.sum(), _rounding(part, whole) + NEAR / 2 * whole
     for tried in range(1, TAX_RATES + 1):
         rate = rates[np.flatnonzero(left)[whole[left].argmax()]]
         left &= np.abs(part - rate * whole) > rounding
         if left.sum() <= (1 - NEARLY_ALL) * rows:
-            return bool(tried == 1 or (rows >= 6 * tried and np.mean(part > 0) > NEARLY_ALL))
+            return bool(
+                tried == 1 or (rows >= ROWS_A_RATE * tried and np.mean(part > 0) > NEARLY_ALL)
+            )
     return False
 
 
@@ -63,7 +75,7 @@ def round_rates(part: Array, whole: Array, step: float) -> float:
 
 def _rounding(part: Array, whole: Array) -> float:
     """Some currencies have no small change."""
-    return 0.51 if (part % 1 == 0).all() and np.median(whole) > 500 else CENT
+    return 0.51 if (part % 1 == 0).all() and np.median(whole) > NO_CHANGE else CENT
 
 
 def spread(names: Array, prices: Array) -> tuple[float, float]:
@@ -99,4 +111,6 @@ def ignores_quantity(item: Array, price: Array, quantity: Array) -> bool | None:
     if x @ x < 1e-9:
         return None
     slope = x @ y / (x @ x)
-    return True if slope < 0.35 else False if slope > 0.65 else None
+    if FLAT <= slope <= 1 - FLAT:
+        return None
+    return bool(slope < FLAT)

@@ -22,6 +22,11 @@ from forecast.read.tables.sample import Sample
 RUN = 150  # neighbouring orders, from a table's start, middle and end
 RARE = 30  # orders added to the sample for a column that is nothing in nearly all of it
 LONGEST = 200  # lines of an order that is worth sampling
+# These thresholds were judged from real exports, and not fitted.
+MOST = 0.8  # of the lines
+PRICED = 0.6  # the share of a column's variance that the items explain, if it is money
+NEAR_MENU = 0.35  # of the menu's price, by which what is paid may differ from it
+OFFERS, SEEN = 6, 10  # a column of rates has at most so many, on at least so many lines
 # Roles that differ only in how the column is read.
 AS_READ = {"order_discount": "discount", "discount_rate": "discount", "unit_discount": "discount"}
 AS_READ |= {"order_subtotal": "gross", "order_total": "with_tax", "unit_price": "price"}
@@ -172,12 +177,12 @@ class Profile:
         return [np.where(percent | (form == "rate"), rates * base.lines, values) for base in bases]
 
     def _is_like_money(self, values: Array) -> bool:
+        if np.mean(values > 0) <= MOST:
+            return False
         if self.item is None:
-            return bool((values % 1).any() and np.mean(values > 0) > 0.8)
+            return bool((values % 1).any())
         each = (values, ratio(values, self.quantity))
-        return np.mean(values > 0) > 0.8 and any(
-            patterns.explained(self.item, v) >= 0.6 for v in each
-        )  # type: ignore[return-value]
+        return any(patterns.explained(self.item, own) >= PRICED for own in each)
 
     def _forms(self, read: Numbers, values: Array, role: str, settled: bool) -> dict[Form, bool]:
         """Whether it is a sum, a price for one unit or a rate: each with whether that is likely."""
@@ -190,11 +195,13 @@ class Profile:
         if role in ("discount", "order_discount", "") and 0 < given.max(initial=0) <= 100:
             is_sum = read.currency or re.search("amount|amt|value", plain(read.column.header))
             if not is_sum and (role or len(given) < len(values)) and not read.percent.any():
-                in_fives = (given % 5 == 0).all() and len(given) >= 10 and len(set(given)) <= 6
+                in_fives = (
+                    (given % 5 == 0).all() and len(given) >= SEEN and len(set(given)) <= OFFERS
+                )
                 forms["rate"] = bool(role) and bool(given.max() < 1 or in_fives)
         if not several:
             return {"unit": True} if role == "unit_price" else forms
-        if role not in ("", *MONEY) or (not role and len(given) < 0.8 * len(values)):
+        if role not in ("", *MONEY) or (not role and len(given) < MOST * len(values)):
             return {**forms, "unit": False} if role in ("discount", "cost", "") else forms
         flat = self._is_for_one_unit(np.abs(np.nan_to_num(values)))
         if role == "unit_price":
@@ -219,7 +226,7 @@ class Profile:
         unit, line = (
             np.median(np.abs(values[known] / (menu * q)[known] - 1)) for q in (1, self.quantity)
         )
-        return bool(unit < line) if min(unit, line) < 0.35 else None
+        return bool(unit < line) if min(unit, line) < NEAR_MENU else None
 
     def _scopes(self, header: str, values: Array, role: str, settled: bool) -> dict[bool, bool]:
         """Whether it is the order's or the line's: each with whether that is likely."""
@@ -245,11 +252,7 @@ class Profile:
             return {True: True, False: False}
         if np.isnan(values[later]).all():
             return {"total" in plain(header): True}
-        says_total = bool(re.fullmatch("(sub)?total", plain(header))) or role in (
-            "tax",
-            "fee",
-            "refund",
-        )
+        says_total = role in ("tax", "fee", "refund") or plain(header) in ("total", "subtotal")
         return {True: role != "price", False: not says_total}
 
     def _repeats(self, values: Array) -> int | None:
@@ -259,7 +262,7 @@ class Profile:
             return int(np.count_nonzero(later[1:] & ~later[:-1]))
         same = values[1:] == values[:-1]
         pairs = later[1:] & ((np.nan_to_num(values[1:]) != 0) | (np.nan_to_num(values[:-1]) != 0))
-        if np.count_nonzero(pairs & ~same) > 0.02 * np.count_nonzero(pairs):
+        if np.count_nonzero(pairs & ~same) > patterns.STRAYS * np.count_nonzero(pairs):
             return None
         if self.item is not None:
             pairs &= (np.diff(self.item) != 0) | (np.diff(self.quantity) != 0)
@@ -274,6 +277,6 @@ class Profile:
             alone = self.rows.menu.copy()
             alone[self.item[~shared]] = each[~shared]
             known = shared & (alone[self.item] > 0)
-            if known.any() and patterns.close(each, alone[self.item])[known].mean() >= 0.8:
+            if known.any() and patterns.close(each, alone[self.item])[known].mean() >= MOST:
                 return True
         return False if known.any() else None

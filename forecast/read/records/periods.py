@@ -12,6 +12,8 @@ RUN = 3  # evenly spaced dates that show a period, where the header does not
 MISSING = 1.6  # times the usual gap, from which a period is missing
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
 ENDING = re.compile(r"\bend|\bw\W?e\b|\bto\b|\buntil\b|\bthrough\b", re.IGNORECASE)
+SHORT_MONTH = 21  # days; a month's total may be dated a week early or late
+MOST = 0.8  # of the gaps, that make a pattern
 
 
 def spans(days: Array, header: str, stated: str, filled: bool) -> tuple[Array, Array] | None:
@@ -46,13 +48,13 @@ def _months(days: Array, unit: str) -> int | None:
     in_weeks = len(gaps) > 1 and not (gaps % 7).any()
     if in_weeks or not steps.all() or unit == "week":
         return None
-    if len(steps) and (is_edge or unit in MONTHS or (len(days) >= RUN and gaps.min() >= 21)):
+    if len(steps) and (
+        is_edge or unit in MONTHS or (len(days) >= RUN and gaps.min() >= SHORT_MONTH)
+    ):
         step = int(np.gcd.reduce(steps))
-        return (
-            step
-            if step in (3, 6, 12) and (len(steps) > 1 or unit != "month")
-            else MONTHS.get(unit, 1)
-        )
+        if step in (3, 6, 12) and (len(steps) > 1 or unit != "month"):
+            return step
+        return MONTHS.get(unit, 1)
     return MONTHS.get(unit)
 
 
@@ -71,7 +73,7 @@ def _in_weeks(gaps: Array, unit: str) -> bool:
         return False
     if not (gaps % 7).any():
         return len(gaps) >= RUN - 1 or gaps[0] == 7
-    return bool(unit != "day" and len(gaps) >= RUN and (np.abs(gaps - 7) <= 2).mean() > 0.8)
+    return bool(unit != "day" and len(gaps) >= RUN and (np.abs(gaps - 7) <= 2).mean() > MOST)
 
 
 def _up_to_the_next(days: Array, ending: bool) -> tuple[Array, Array]:
@@ -81,7 +83,7 @@ def _up_to_the_next(days: Array, ending: bool) -> tuple[Array, Array]:
     usual = 7 if (gaps == 7).mean() > 1 / 3 or not len(gaps) else usual
     lengths = np.where(gaps > MISSING * usual, usual, gaps)
     # In a pattern such as 4-4-5, the period at the end is as long as its like.
-    repeats = len(lengths) >= 6 and (lengths[3:] == lengths[:-3]).mean() > 0.8
+    repeats = len(lengths) >= 6 and (lengths[3:] == lengths[:-3]).mean() > MOST
     if ending:
         return days - np.append(lengths[2] if repeats else usual, lengths) + 1, days
     return days, days + np.append(lengths, lengths[-3] if repeats else usual) - 1

@@ -8,6 +8,7 @@ from forecast.read import words
 from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
+from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 from forecast.records.basics import CENT, Note
 
@@ -24,6 +25,8 @@ FENCE = "```"  # ends a table that was pasted from a chat
 GROUP_HEADING = r"^(?:group|category): "
 STATISTIC = r"^(?:min|max|avg|average)\.?$"
 KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
+PRINTED = 100_000  # rows or distinct cells; a larger table is an export, and no printed report
+LEVELS = (1, 2, 3, 4)  # of subtotals, each of which adds up all the rows
 
 
 def without_clutter(table: Table) -> Table:
@@ -33,7 +36,7 @@ def without_clutter(table: Table) -> Table:
     table = table.leave_out(empty, "empty row")
     rows_before = table.rows
     for column in table.every(*FIGURES, "other"):
-        if len(column.values) < 100_000 and (breaks := column.matches(PAGE_BREAK)).any():
+        if len(column.values) < PRINTED and (breaks := column.matches(PAGE_BREAK)).any():
             table = table.leave_out(np.isin(table.rows, rows_before[breaks]), "page break")
     repeated = np.zeros(len(table), np.int8)
     checked = table.every(*KEYS, *FIGURES, "value") or table.every("other")
@@ -54,7 +57,7 @@ def without_grand_total(table: Table) -> tuple[Table, Table]:
     for column in (column for column in keys if not column.codes[ends].all()):
         odd |= (column.codes[ends] == 0) & (column.blank.sum() <= 4)
     known = table.every("amount", "total", "gross", "with_tax", "quantity", "count")
-    listing = not table.every("order_id", "timestamp") and 5 < len(table) < 100_000
+    listing = not table.every("order_id", "timestamp") and 5 < len(table) < PRINTED
     proofs, possible = np.zeros(len(ends), int), odd | listing
     for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
         values = np.nan_to_num(any_numbers(table, column).values)
@@ -95,7 +98,9 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
             total | remark, 0, np.nan_to_num(any_numbers(table, table[_summed(table)]).values)
         )
         sums = _sums_of_others(values, labelled, total, labelled)
-        total |= sums & (sums.sum() >= max(2, 0.9 * labelled.sum()))  # subtotals, in any language
+        total |= sums & (
+            sums.sum() >= max(2, NEARLY_ALL * labelled.sum())
+        )  # subtotals, in any language
     if by in anchors:  # with no items, a row with no number or date may only carry on the one above
         unsure &= False
     if unsure.any() and figures:
@@ -104,11 +109,11 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
         sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
         # A summary may have several levels of them, each of which adds up all the items.
         levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
-        if not anchors and round(levels, 4) in (1, 2, 3, 4):
+        if not anchors and round(levels, 4) in LEVELS:
             sums |= unsure
         # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
         own = unsure & ~unanchored
-        total |= sums & (unanchored | (sums[own].sum() >= max(2, 0.9 * own.sum())))
+        total |= sums & (unanchored | (sums[own].sum() >= max(2, NEARLY_ALL * own.sum())))
         table.refuse(
             unsure & unanchored & ~total & name.blank & bool(anchors),
             lambda _: (
@@ -213,7 +218,7 @@ def check_totals(table: Table, totals: Table, ours: Array, live: Array) -> Table
     for file in np.unique(of_total[~np.isnan(printed)]):
         own = printed[(of_total == file) & ~np.isnan(printed)]
         # A grand total, or subtotals with or without one.
-        claims = np.array([*own, *(own.sum() / levels for levels in (1, 2, 3, 4))])
+        claims = np.array([*own, *(own.sum() / levels for levels in LEVELS)])
         if any(np.isclose(claims, part[file], atol=CENT, rtol=1e-5).any() for part in sums):
             table = table.noting(Format("the printed total agrees with the rows"))
         else:

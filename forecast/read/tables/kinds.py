@@ -11,6 +11,7 @@ from forecast.read import limits
 from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
 from forecast.read.overrides import Option, Question
+from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import GROUPS, MEASURES, MONEY, is_personal
 from forecast.read.tables.clutter import without_grand_total, without_totals
 from forecast.read.tables.layout import KINDS, Layout, named_kind, words
@@ -28,6 +29,10 @@ SETTINGS_ROLES = {
 }
 BY_NAME = {"scenarios": ("setting",), "sites": ("outlet",), "events": ("date", "name")}
 SUMMED = 5  # units on a typical row, above which rows are sums of many sales
+# These thresholds were judged from real exports, and not fitted.
+MOST_DAYS = 0.6  # that must have several rows, for the rows to be bills
+SUMS_A_DAY = 1.5  # different sums that those must have, since a total may be repeated
+LONG_LIST, LISTED_ONCE = 20, 0.75  # in so many rows, only this share need be distinct items
 
 
 class NotSales(InputError):
@@ -160,9 +165,9 @@ def _without_items(table: Table, grand: Table, layout: Layout) -> Classified:
 def _is_bills(table: Table) -> bool:
     if "order_id" in table or "count" in table:
         return "order_id" in table
-    if table["timestamp"].matches(r"[0-9]:(0[1-9]|[1-5][0-9])").mean() > 0.5 and len(
-        table["timestamp"].values.unique()
-    ) > 0.9 * len(table):
+    stamps = table["timestamp"]
+    off_the_hour = stamps.matches(r"[0-9]:(0[1-9]|[1-5][0-9])").mean() > 0.5
+    if off_the_hour and len(stamps.values.unique()) > NEARLY_ALL * len(table):
         return True
     # Most days have several rows, which no other column tells apart.
     codes = [
@@ -170,10 +175,12 @@ def _is_bills(table: Table) -> bool:
         for c in table.every("timestamp", "outlet", *GROUPS, "type")
     ]
     cell = np.ravel_multi_index(codes, [int(c.max()) + 1 for c in codes])
-    if np.mean(np.bincount(pd.factorize(cell)[0]) > 1) <= 0.6:
+    if np.mean(np.bincount(pd.factorize(cell)[0]) > 1) <= MOST_DAYS:
         return False
     money = table.first_of(*MONEY, "other")
-    return len(pd.unique(cell * len(money.values) + money.codes)) > 1.5 * len(pd.unique(cell))
+    return len(pd.unique(cell * len(money.values) + money.codes)) > SUMS_A_DAY * len(
+        pd.unique(cell)
+    )
 
 
 def _is_log(table: Table, layout: Layout) -> bool:
@@ -199,13 +206,13 @@ def _lists_items(table: Table) -> bool:
         return False
     columns = table.every("item", "variant", "modifier", "category", "city", "outlet")
     distinct = len(set(zip(*(map(key, column.texts()) for column in columns), strict=True)))
-    lenient = len(table) >= 20 or not table.every("quantity", "amount", "total", "order_id")
-    return distinct >= len(table) * (0.75 if lenient else 1)
+    lenient = len(table) >= LONG_LIST or not table.every("quantity", "amount", "total", "order_id")
+    return distinct >= len(table) * (LISTED_ONCE if lenient else 1)
 
 
 def _unique_texts(table: Table) -> list[Column]:
     texts = [column for column in table.every("other") if not looks_numeric(column)]
-    return [column for column in texts if len(column.distinct()) >= 0.9 * len(table)]
+    return [column for column in texts if len(column.distinct()) >= NEARLY_ALL * len(table)]
 
 
 def _is_about_people(header: str) -> bool:
@@ -217,7 +224,7 @@ def _is_headless(layout: Layout) -> bool:
     figures = [
         sum(bool(re.fullmatch(r"\D{0,3}[\d.,]+\W{0,2}", cell)) for cell in row) for row in rows
     ]
-    return len(rows) > 1 and min(figures) >= 2 - bool(layout.named)
+    return len(rows) > 1 and min(figures) >= (1 if layout.named else 2)
 
 
 def _looks_like_sales(table: Table, layout: Layout) -> bool:
@@ -236,9 +243,8 @@ def _no_item(table: Table, layout: Layout) -> str:
         )
     return (
         f"{table.address}: no column says which item each row is about. Export the till's "
-        "item-level "
-        'report, or name the column with --column "item=HEADER". If the table is not meant to be '
-        "read, move it elsewhere."
+        'item-level report, or name the column with --column "item=HEADER". If the table is not '
+        "meant to be read, move it elsewhere."
     )
 
 

@@ -29,7 +29,10 @@ from forecast.read.roles import (
 from forecast.read.tables.header import header_of
 from forecast.read.tills import GENERAL, Till, recognise
 
+MOST = 0.8  # of its cells are figures, in a column of money
 SAMPLE = 20  # filled cells, from which a column's kind is judged
+EXCEL_DATE, CLOCK = r"4\d{4}", r"\d\d?:\d\d.{0,6}"
+NOT_OF_A_SALE = re.compile("modif|updat|expir")  # in the header of a date
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
     "columns": {"columns"},
@@ -66,6 +69,12 @@ class Layout:
     def has(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
 
+    def sample(self, column: int) -> list[str]:
+        """The column's first filled cells."""
+        body = islice(self.sheet.head, self.header + 1, None)
+        cells = (row[column] for row in body if column < len(row))
+        return list(islice((cell for cell in cells if cell and cell.casefold() != "null"), SAMPLE))
+
     @property
     def anchored(self) -> bool:
         """Whether its rows have orders or dates, as a log's do."""
@@ -93,7 +102,7 @@ class Layout:
         cells = [row[column] for row in body if column < len(row) and row[column]]
         figures = [cell for cell in cells if re.fullmatch(r"\D{0,4}[\d.,]{1,14}\D{0,4}", cell)]
         role = money_role(self.headers[column])
-        if len(figures) < 0.8 * len(cells) or role == "":
+        if len(figures) < MOST * len(cells) or role == "":
             return False
         is_unnamed_money = is_personal(self.headers[column]) and any(
             re.search(r"[.,]\d\d?\b|^0$", c) for c in figures
@@ -106,97 +115,106 @@ def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool =
     limits.refuse_over(width, limits.COLUMNS, "columns", sheet.address, "Delete those not needed.")
     named = "" if as_sales else next(filter(None, map(named_kind, sheet.names)), "")
     header, headers = header_of(sheet, [*overrides.columns.values(), city], bool(named))
-    if named in OWN_ROLES:  # its rows are words, which may look as much like headers
-        own_rows = (
-            n
-            for n, row in enumerate(sheet.head[:header])
-            if sum(map(bool, row)) > 1 and candidates(row, OWN_ROLES[named])
-        )
-        if (first := next(own_rows, None)) is not None and not candidates(
-            headers, OWN_ROLES[named]
-        ):
-            header, headers = first, tuple(sheet.head[first])
-    is_sales = any({"order_id", "quantity", "amount"} & set(roles_of(text)) for text in headers)
-    if named in OWN_ROLES and not is_sales:
-        own = {role: [found[0][1]] for role, found in candidates(headers, OWN_ROLES[named]).items()}
-        return Layout(sheet, header, headers, own, frozenset(), GENERAL, named, False)
-    named = "" if named in OWN_ROLES else named
-    till = recognise(headers)
-    ranked = _candidates(headers)
-    body = sheet.head[header + 1 :]
+    if named in OWN_ROLES:
+        header, headers = _own_header(sheet, named, header, headers)
+        if not any({"order_id", "quantity", "amount"} & set(roles_of(text)) for text in headers):
+            fitting = candidates(headers, OWN_ROLES[named])
+            own = {role: [ranked[0][1]] for role, ranked in fitting.items()}
+            return Layout(sheet, header, headers, own, frozenset(), GENERAL, named, False)
+        named = ""  # it is sales, whatever it is called
+    bare = Layout(sheet, header, headers, {}, frozenset(), recognise(headers), named, False)
+    return _with_dates(_as_said(_by_headers(bare), overrides, city), overrides)
 
-    def sample(column: int) -> list[str]:
-        cells = (row[column] for row in body if column < len(row))
-        return list(islice((cell for cell in cells if cell and cell.casefold() != "null"), SAMPLE))
 
-    roles = {role: _shortlist(role, columns, sample) for role, columns in ranked.items()}
-    settled = {role for role in till.columns if role in roles or role == "item"}
-    if till.check_sums:
+def _own_header(
+    sheet: Sheet, named: str, header: int, headers: tuple[str, ...]
+) -> tuple[int, tuple[str, ...]]:
+    """The rows of a plan or the like are words, which may look as much like headers."""
+    if not candidates(headers, OWN_ROLES[named]):
+        for number, row in enumerate(sheet.head[:header]):
+            if sum(map(bool, row)) > 1 and candidates(row, OWN_ROLES[named]):
+                return number, tuple(row)
+    return header, headers
+
+
+def _by_headers(layout: Layout) -> Layout:
+    ranked = _candidates(layout.headers)
+    roles = {role: _shortlist(role, columns, layout.sample) for role, columns in ranked.items()}
+    settled = {role for role in layout.till.columns if role in roles or role == "item"}
+    if layout.till.check_sums:
         settled -= {*MONEY, *DEDUCTIONS}
+    return replace(layout, roles=roles, settled=frozenset(settled))
+
+
+def _as_said(layout: Layout, overrides: Overrides, city: str) -> Layout:
+    """The columns that the user names, and those that name the city, come before the rest."""
 
     def named_as(role: str) -> list[int]:
-        found = (header_index(headers, name) for name in overrides.headers(role))
+        found = (header_index(layout.headers, name) for name in overrides.headers(role))
         return [column for column in found if column is not None]
 
-    ignored, wide = named_as("ignore"), named_as("outlet_sales")
-    roles = {role: [c for c in columns if c not in ignored] for role, columns in roles.items()}
-    of_city = {} if "order_id" in roles or not city else _city_columns(headers, city, named, roles)
-    chosen, by_city = {role: [column] for role, column in of_city.items()}, bool(of_city)
+    ignored, settled = named_as("ignore"), set(layout.settled)
+    roles = {role: [c for c in cs if c not in ignored] for role, cs in layout.roles.items()}
+    of_city = (
+        {} if "order_id" in roles else _city_columns(layout.headers, city, layout.named, roles)
+    )
+    chosen = {role: [column] for role, column in of_city.items()}
     for role in overrides.columns.keys() - {"ignore", "outlet_sales"}:
         if not overrides.columns[role]:
             roles.pop(role, None)
             settled.add(role)
         elif columns := named_as(role):
             chosen[role] = columns
-    if chosen.keys() & set(MONEY) and not by_city:
+    if chosen.keys() & set(MONEY) and not of_city:
         roles = {role: columns for role, columns in roles.items() if role not in MONEY}
     if chosen.keys() & set(DISCOUNTS):
         roles = {role: columns for role, columns in roles.items() if role not in DISCOUNTS}
     taken = {column for columns in chosen.values() for column in columns}
     roles = {role: [c for c in cs if c not in taken] for role, cs in roles.items()}
     roles = {role: cs for role, cs in roles.items() if cs} | chosen
+    if wide := named_as("outlet_sales"):
+        roles["outlet_sales"] = wide
+    return replace(
+        layout,
+        roles=roles,
+        settled=frozenset({*settled, *chosen}),
+        by_city=bool(of_city),
+        ignored=frozenset(ignored),
+    )
+
+
+def _with_dates(layout: Layout, overrides: Overrides) -> Layout:
+    """Each column of time gets one role. If no header names a date, the cells may show one."""
+    roles = dict(layout.roles)
     if until := [c for c in roles.get("until", ()) if roles.get("timestamp", [c]) != [c]]:
         roles["timestamp"] = [c for c in roles["timestamp"] if c not in until]
-
-    if wide:
-        roles["outlet_sales"] = wide
-    layout = Layout(
-        sheet,
-        header,
-        headers,
-        roles,
-        frozenset({*settled, *chosen}),
-        till,
-        named,
-        by_city,
-        frozenset(ignored),
-    )
+    else:
+        roles.pop("until", None)
     if roles.get("time") == roles.get("timestamp"):
         roles.pop("time", None)
-    if not until:
-        roles.pop("until", None)
     periods, years = roles.pop("month", []), roles.pop("year", [])
-    if not named and "timestamp" not in roles and "timestamp" not in overrides.columns:
-        other = [
-            c for c in layout.unassigned if not re.search("modif|updat|expir", plain(headers[c]))
-        ]
-        candidates_ = (*periods, *roles.get("time", ()), *other)
-        serials = [c for c in periods if re.fullmatch(r"(4\d{4})+", "".join(sample(c)))]
-        dated = [c for c in candidates_ if looks_like_dates(sample(c), c in periods)]
-        if dated := dated or serials:
-            roles["timestamp"] = dated[:1]
-        elif years and any(map(month_named, headers)):
-            roles["year"] = years[:1]
-        elif periods and years and not layout.has("item", "order_id"):
-            roles |= {"timestamp": periods[:1], "year": years[:1]}
-        clocks = (
-            c
-            for c in other
-            if sample(c) and all(re.fullmatch(r"\d\d?:\d\d.{0,6}", t) for t in sample(c))
-        )
-        if dated and "time" not in roles:
-            roles |= {"time": found[:1]} if (found := list(clocks)) else {}
-    return replace(layout, ignored=layout.ignored | {*periods, *years})
+    layout = replace(layout, roles=roles)
+    if not layout.named and "timestamp" not in roles and "timestamp" not in overrides.columns:
+        roles = roles | _dates_by_cells(layout, periods, years)
+    return replace(layout, roles=roles, ignored=layout.ignored | {*periods, *years})
+
+
+def _dates_by_cells(layout: Layout, periods: list[int], years: list[int]) -> dict[str, list[int]]:
+    def all_like(pattern: str, column: int) -> bool:
+        cells = layout.sample(column)
+        return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
+
+    other = [c for c in layout.unassigned if not NOT_OF_A_SALE.search(plain(layout.headers[c]))]
+    possible = (*periods, *layout.roles.get("time", ()), *other)
+    dated = [c for c in possible if looks_like_dates(layout.sample(c), months=c in periods)]
+    if dated := dated or [c for c in periods if all_like(EXCEL_DATE, c)]:
+        clocks = [] if layout.has("time") else [c for c in other if all_like(CLOCK, c)]
+        return {"timestamp": dated[:1], "time": clocks[:1]} if clocks else {"timestamp": dated[:1]}
+    if years and any(map(month_named, layout.headers)):
+        return {"year": years[:1]}
+    if periods and years and not layout.has("item", "order_id"):
+        return {"timestamp": periods[:1], "year": years[:1]}
+    return {}
 
 
 @cache

@@ -13,13 +13,23 @@ from forecast.read.cells.statuses import UNMISTAKABLE, kinds_of
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.money_words import money_role
 from forecast.read.overrides import Option, Question
-from forecast.read.recipes.patterns import explained, multiplies, repeated, spread
+from forecast.read.recipes.patterns import NEARLY_ALL, explained, multiplies, repeated, spread
 from forecast.read.roles import LINE_MONEY, MONEY, is_personal, plain
 from forecast.read.tables.sample import Sample
 from forecast.read.words import PLATFORMS
 
+# These thresholds were judged from real exports, and not fitted.
 PREDICTS = 0.6  # the share of the prices' variance that an item must explain
 STEADY = 0.5  # of an item's repeats, that must be at a price that it has had before
+CLOSELY = 0.95  # the same, to prove a quantity that does not look like one
+EXACTLY = 0.999  # and to prove an item where the rows may be daily totals
+FEW_UNITS = 5  # on a typical line, for a column to look like a quantity
+SINGLES = 0.12  # of its lines are 1, at least
+OFTEN_ONE, BELOW_PRICE = 0.2, 0.7  # of the lines, for "Amount" to mean how many
+LONG_ORDER = 30  # lines on average, from which a group is a day or an outlet
+SPLIT = 1.05  # runs of lines for each order, since a few are interleaved
+MOST_TILLS, MOST_WORDS = 50, 40  # distinct values in a column of tills, and of statuses
+SHARED = 1.2  # tills that use each order number, on average
 MOST_UNITS = 500  # on a typical line; a column of larger figures is no quantity
 NAMES = {"order_id": "order number"}
 UNCLEAR = re.compile("particulars|narration|name|navn|namn")  # as often a customer as a dish
@@ -85,17 +95,12 @@ def prove_item(table: Table) -> Table:
             steady = [price for price in prices if repeated(names, price) >= STEADY]
             scores[column] = max((explained(names, price) for price in steady), default=0)
     best = max(scores.values(), default=0)
-    if (
-        not table.every("order_id", "quantity")
-        and not counts
-        and "timestamp" in table
-        and best < 0.999
-    ):
+    is_orders = table.every("order_id", "quantity") or counts or "timestamp" not in table
+    if not is_orders and best < EXACTLY:
         return table  # an outlet's days are alike too
     # A category predicts the price too, but less well, and with fewer names.
-    fit = [
-        c for c, score in scores.items() if score >= PREDICTS and 1 - score <= 2 * (1 - best) + 0.01
-    ]
+    least = max(PREDICTS, best - (1 - best) - 0.01)
+    fit = [column for column, score in scores.items() if score >= least]
     most = max((len(sample.of(column).values) for column in fit), default=0)
     fit = [column for column in fit if len(sample.of(column).values) == most]
     fit = [column for column in fit if not sample.is_id(column)] or fit[:1]
@@ -147,10 +152,10 @@ def _figures(table: Table, sample: Sample, *roles: str) -> list[_Figure]:
 def _is_count(figure: _Figure) -> bool:
     """Small, and more often 1 than a table's number or a rating would be."""
     values = figure.values[figure.values > 0]
-    if figure.role or len(values) < 0.9 * len(figure.values) or not len(values):
+    if figure.role or len(values) < NEARLY_ALL * len(figure.values) or not len(values):
         return figure.role == "quantity"
-    whole = values % 1 == 0
-    return bool(whole.mean() > 0.5 and np.median(values) <= 5 and 0.12 <= np.mean(values == 1) < 1)
+    is_small = np.mean(values % 1 == 0) > 0.5 and np.median(values) <= FEW_UNITS
+    return bool(is_small and SINGLES <= np.mean(values == 1) < 1)
 
 
 def _quantities(table: Table, sample: Sample) -> list[Column]:
@@ -169,7 +174,7 @@ def _quantities(table: Table, sample: Sample) -> list[Column]:
 
 
 def _is_positive(figure: _Figure) -> bool:
-    return bool(np.mean(figure.values > 0) > 0.9)
+    return bool(np.mean(figure.values > 0) > NEARLY_ALL)
 
 
 def _is_factor(count: _Figure, others: list[_Figure]) -> bool:
@@ -191,34 +196,39 @@ def _steadies(count: _Figure, money: _Figure, item: Array) -> bool:
     each = ratio(money.values, count.values)
     if not spread(item, each)[0] < spread(item, money.values)[0] / 3 - 1e-9:
         return False
-    return _is_count(count) or bool((count.values % 1 == 0).all() and explained(item, each) > 0.95)
+    return _is_count(count) or bool(
+        (count.values % 1 == 0).all() and explained(item, each) > CLOSELY
+    )
 
 
 def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
     """An order's lines stand together, or share a time."""
     own = sample.of(column)
-    if own.blank.mean() > 0.9 or not sample.is_id(column) or sample.is_private(column):
+    if own.blank.mean() > NEARLY_ALL or not sample.is_id(column) or sample.is_private(column):
         return False
     if is_personal(column.header) or looks_like_dates(own.distinct()[:20]):
         return False
-    codes = sample.codes(column)[~own.blank]
-    distinct, runs = len(np.unique(codes)), 1 + np.count_nonzero(np.diff(codes))
-    if "item" not in table and distinct == len(own.codes) and "timestamp" in table:
-        return len(np.unique(sample.codes(table["timestamp"]))) < distinct  # a row for each bill
-    if not len(own.codes) / 30 < runs or distinct in (1, len(own.codes)):
+    codes, rows = sample.codes(column)[~own.blank], len(own.codes)
+    distinct, runs = _distinct(codes), 1 + np.count_nonzero(np.diff(codes))
+    if "item" not in table and distinct == rows and "timestamp" in table:
+        return _distinct(sample.codes(table["timestamp"])) < distinct  # a row for each bill
+    if rows >= LONG_ORDER * runs or distinct in (1, rows):
         return False
+    if runs <= SPLIT * distinct:
+        return "timestamp" in table or bool(runs < rows)
     if "timestamp" not in table:
-        return bool(runs <= 1.05 * distinct and runs < len(own.codes))
-    stamps = sum(
-        sample.codes(c) * len(own.codes) ** n
-        for n, c in enumerate(table.every("timestamp", "time"))
+        return False
+    when = [sample.codes(stamps)[~own.blank] for stamps in table.every("timestamp", "time")]
+    pairs = _distinct(codes, *when)
+    restarts = (
+        runs <= SPLIT * pairs and runs < NEARLY_ALL * len(codes) and sample.is_numeric(column)
     )
-    when = np.asarray(stamps)[~own.blank]
-    pairs, times = len(np.unique(np.stack([codes, when]), axis=1).T), len(np.unique(when))
-    together = runs <= 1.05 * distinct or (
-        runs <= 1.05 * pairs and runs < 0.9 * len(codes) and sample.is_numeric(column)
-    )
-    return bool(together or (pairs == distinct >= 0.9 * times))
+    return bool(restarts or pairs == distinct >= NEARLY_ALL * _distinct(*when))
+
+
+def _distinct(*codes: Array) -> int:
+    """How many different combinations the rows have."""
+    return len(set(zip(*(own.tolist() for own in codes), strict=True)))
 
 
 def _tills(table: Table, sample: Sample) -> Table:
@@ -227,19 +237,17 @@ def _tills(table: Table, sample: Sample) -> Table:
         return table
     ids, found = sample.codes(table["order_id"]), []
     stamps = [sample.codes(column) for column in table.every("timestamp", "time")]
-
-    def count(*codes: np.ndarray) -> int:
-        return len(np.unique(np.stack(codes), axis=1).T)
-
     for column in table.every("till", "other"):
         own, named = sample.codes(column), column in table.every("till")
-        if not 1 < len(np.unique(own)) <= 50 or (own == 0).any() or not (named or stamps):
+        if not 1 < _distinct(own) <= MOST_TILLS or (own == 0).any() or not (named or stamps):
             continue
-        shared = count(ids, own) >= 1.2 * count(ids)
+        if _distinct(ids, own) < SHARED * _distinct(ids):
+            continue
         # Without a known header, it must also explain why one number has several times.
-        if shared and (named or count(ids, own, *stamps) == count(ids, *stamps) < 0.9 * len(ids)):
+        orders = _distinct(ids, *stamps)
+        if named or _distinct(ids, own, *stamps) == orders < NEARLY_ALL * len(ids):
             found.append(column)
-    found = sorted(found, key=lambda column: count(ids, sample.codes(column)))[:1]
+    found = sorted(found, key=lambda column: _distinct(ids, sample.codes(column)))[:1]
     notes = (Format(f'"{c.header}" tells apart orders with one number') for c in found)
     return table.having(till=found[0] if found else None).noting(*notes)
 
@@ -247,7 +255,7 @@ def _tills(table: Table, sample: Sample) -> Table:
 def _by_words(table: Table, sample: Sample) -> Table:
     """Columns of statuses and of platforms are known by the words in them."""
     for column in table.every("other"):
-        if len(column.values) > 40 or sample.is_numeric(column):
+        if len(column.values) > MOST_WORDS or sample.is_numeric(column):
             continue
         if column.matches(UNMISTAKABLE).any():
             if not np.any(kinds_of(column), axis=0)[column.used].all():
@@ -274,7 +282,8 @@ def _amount_is_a_count(table: Table) -> Table:
         return table
     amount, price = any_numbers(table, table["total"]), any_numbers(table, prices[0]).values
     whole = (np.nan_to_num(amount.distinct) % 1 == 0).all() and not amount.currency
-    if not (whole and np.mean(amount.values == 1) >= 0.2 and np.mean(amount.values < price) > 0.7):
+    often_one = np.mean(amount.values == 1) >= OFTEN_ONE
+    if not (whole and often_one and np.mean(amount.values < price) > BELOW_PRICE):
         return table
     note = f'"{table["total"].header}" was taken as the quantity: it is far below the price.'
     return table.having(quantity=table["total"], total=None).noting(note)

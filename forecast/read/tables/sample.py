@@ -15,6 +15,13 @@ RUN = 700  # neighbouring rows, from a table's start, middle and end
 NAMES_AN_ID = re.compile(
     "(id|no|nr|num|number|nummer|numero|code|ref)$|^id|sku|plu|upc|ean|gtin|serial"
 )
+# These thresholds were judged from real exports, and not fitted.
+PERSONAL = 0.3  # of a column's cells, that make it one of phone numbers or addresses
+CODED = 0.9  # of them, that must be one word with a digit in it, as ORD-17 is
+SKIP = 3  # the largest step of a sequence, since voided orders leave gaps
+IN_SEQUENCE = 0.8  # of the steps
+LONG_CODE = 1000
+FEW_STEPS, UNIQUE = 8, 0.95  # runs of a long code, and the share of them that are a new one
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,32 +55,30 @@ class Sample:
     def is_private(self, column: Column) -> bool:
         """Whether it holds phone numbers or addresses for email, whatever its header."""
         own = self.of(column)
-        return not own.blank.all() and bool(own.matches(PRIVATE)[~own.blank].mean() > 0.3)
+        return not own.blank.all() and bool(own.matches(PRIVATE)[~own.blank].mean() > PERSONAL)
 
     def is_id(self, column: Column) -> bool:
         """Named like a number that counts nothing, or running on as one does."""
         if NAMES_AN_ID.search(plain(column.header)):
             return True
         own = self.of(column)
-        if not self.is_numeric(column):
-            return (
-                bool(own.matches(r"^\S*[0-9]\S*$")[~own.blank].mean() > 0.9)
-                if not own.blank.all()
-                else False
-            )
-        values = self.figures(column)[~own.blank]
-        steps = np.diff(values)[np.diff(values) != 0]
-        if own.matches("[.,]").any() or len(steps) < 2:
+        if own.blank.all():
             return False
-        in_sequence = max(np.mean((steps > 0) & (steps <= 3)), np.mean((steps < 0) & (steps >= -3)))
-        is_long = (
-            values.min() >= 1000
-            and np.mean(values % 5 == 0) < 0.5
-            and np.ptp(values) < 9 * values.min()
-        )
-        if is_long and np.ptp(values) < 0.1 * values.min():
-            return True  # codes share their first digits, as prices do not
-        runs_once = len(np.unique(values)) >= 0.95 * (len(steps) + 1)
-        return bool(
-            (in_sequence >= 0.8 and values.max() > 3) or (is_long and runs_once and len(steps) >= 8)
-        )
+        if not self.is_numeric(column):
+            return bool(own.matches(r"^\S*[0-9]\S*$")[~own.blank].mean() > CODED)
+        return not own.matches("[.,]").any() and _run_on(self.figures(column)[~own.blank])
+
+
+def _run_on(values: Array) -> bool:
+    """Whether whole numbers are in sequence, or are long codes that share their first digits."""
+    steps = np.diff(values)[np.diff(values) != 0]
+    if len(steps) < 2:
+        return False
+    in_sequence = max(np.mean((way > 0) & (way <= SKIP)) for way in (steps, -steps))
+    if in_sequence >= IN_SEQUENCE and values.max() > SKIP:
+        return True
+    are_round = np.mean(values % 5 == 0) >= 0.5  # as prices are
+    if values.min() < LONG_CODE or are_round or values.max() >= 10 * values.min():
+        return False
+    never_return = len(steps) >= FEW_STEPS and len(np.unique(values)) >= UNIQUE * (len(steps) + 1)
+    return bool(np.ptp(values) < values.min() / 10 or never_return)

@@ -5,14 +5,20 @@ from itertools import permutations
 
 import numpy as np
 
+from forecast.arrays import Array
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.money_words import money_role
-from forecast.read.recipes.patterns import equal, is_occasional, is_steady
+from forecast.read.recipes.patterns import NEARLY_ALL, OFTEN, equal, is_occasional, is_steady
 from forecast.read.roles import DEDUCTIONS, MONEY, is_personal
 from forecast.read.tables.sample import Sample
 
+# These thresholds were judged from real exports, and not fitted.
 ALIKE = 15  # times the smallest outlet's sales, that the largest's may be
+MOST_PORTIONS = 60  # of one dish, on one bill
+WITHOUT = 0.2  # of the bills, at least, lack any one dish
+COMPARED = 12  # columns, that are compared with one another
+FEW_ROWS = 4  # show no pattern
 
 
 def lengthened(table: Table) -> Table:
@@ -35,29 +41,33 @@ def lengthened(table: Table) -> Table:
     if len(columns) < 2 or not table.every("timestamp", "month", "order_id"):
         return table
     money = [sample.figures(column) for column in table.every(*MONEY)]
-    counts = [
-        c
-        for c, v in zip(columns, figures, strict=True)
-        if (v % 1 == 0).all() and v.max() <= 60 and np.mean(v == 0) >= 0.2
-    ]
+    counts = [c for c, values in zip(columns, figures, strict=True) if _counts_a_dish(values)]
     adds_up = any(equal(np.sum(figures, axis=0), total) for total in money)
     if len(counts) >= 2 and money and not adds_up and len(counts) >= len(columns) - 2:
         return _items(table, counts)
-    if table.every("outlet", "order_id") or len(
-        set(sample.of(table.first_of("timestamp", "month")).codes)
-    ) < 0.9 * len(sample.rows):
+    periods = set(sample.of(table.first_of("timestamp", "month")).codes)
+    if table.every("outlet", "order_id") or len(periods) < NEARLY_ALL * len(sample.rows):
         return table
     sizes = [np.median(values[values > 0]) for values in figures if values.any()]
-    related = any(
-        is_steady(a, b)
-        or is_steady(a - b, b)
-        or (len(a) >= 8 and np.mean(a == b) > 0.1 + np.mean(a == 0) and is_occasional(a - b, a))
-        for a, b in permutations(figures[:12], 2)
-        if len(a) >= 4
-    )
+    related = any(_follows(*pair) for pair in permutations(figures[:COMPARED], 2))
     if not related and (adds_up or (not money and max(sizes) <= ALIKE * min(sizes))):
         return _melt(table.having(**dict.fromkeys(MONEY)), columns, "outlet", "amount")
     return table
+
+
+def _counts_a_dish(values: Array) -> bool:
+    is_few = (values % 1 == 0).all() and values.max() <= MOST_PORTIONS
+    return bool(is_few and np.mean(values == 0) >= WITHOUT)
+
+
+def _follows(one: Array, other: Array) -> bool:
+    """As a tax, a total with tax or a sum before discounts does, and another outlet does not."""
+    if len(one) < FEW_ROWS:
+        return False
+    if is_steady(one, other) or is_steady(one - other, other):
+        return True
+    often_equal = len(one) >= 2 * FEW_ROWS and np.mean(one == other) > np.mean(one == 0) + OFTEN
+    return bool(often_equal and is_occasional(one - other, one))
 
 
 def _of_figures(table: Table, sample: Sample) -> list[Column]:

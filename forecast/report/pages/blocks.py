@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from forecast.names import counted
-from forecast.records.basics import Note
+from forecast.records.basics import HALF_CENT, Note
 from forecast.report.pages.formulas import Term
 
 NAVY, GREY, ORANGE, GREEN, RED = "1F4E79", "A6A6A6", "E07B00", "2E8B57", "C0392B"
@@ -80,8 +80,8 @@ class Chart:
         return [
             Plot("", [None if end else min(a, b) for a, b, end in pairs], ""),
             Plot("Total", [b if end else None for _, b, end in pairs], NAVY),
-            Plot("Rise", [b - a if b - a >= 0.005 else None for a, b, _ in pairs], GREEN),
-            Plot("Fall", [a - b if a - b >= 0.005 else None for a, b, _ in pairs], RED),
+            Plot("Rise", [b - a if b - a >= HALF_CENT else None for a, b, _ in pairs], GREEN),
+            Plot("Fall", [a - b if a - b >= HALF_CENT else None for a, b, _ in pairs], RED),
         ]
 
 

@@ -5,7 +5,7 @@ from math import expm1
 
 from forecast.names import counted, listed
 from forecast.order_model.source.source import Source
-from forecast.records.basics import Note
+from forecast.records.basics import HALF_CENT, HALF_POINT, Note
 from forecast.records.city import City
 from forecast.records.days import date_of
 from forecast.records.recorded import recorded
@@ -72,13 +72,13 @@ def reasons(run: Forecast, city: CityForecast) -> str:
     parts = [
         f"{STEPS[n]} ({spell(v, 'money change', run.currency)})"
         for n, v in steps
-        if abs(v) >= 0.005 and n != "exchange rate"
+        if abs(v) >= HALF_CENT and n != "exchange rate"
     ]
     if not parts:
         return f"Nothing that is known about {city.title} changes what an order is worth."
     text = f"The difference comes from {listed(parts)}."
     shift = city.items["share"] - city.items["source_share"]
-    if shift.abs().max() >= 0.005:
+    if shift.abs().max() >= HALF_POINT:
         moved = city.items.loc[list(dict.fromkeys([shift.idxmax(), shift.idxmin()]))]
         moves = (
             f"{m.item} goes from {m.source_share:.1%} to {m.share:.1%}" for m in moved.itertuples()
@@ -123,7 +123,7 @@ def tried(record: Backtest, known: str, miss: float) -> str:
 def beside(run: Forecast, city: CityForecast) -> list[str]:
     """Other figures that belong next to the answer."""
     lines = []
-    if abs(city.bridge.get("correction", 0)) >= 0.005:
+    if abs(city.bridge.get("correction", 0)) >= HALF_CENT:
         lines.append(
             "Before the correction, reweighting gives "
             f"{spell(city.reweighted, 'money', run.currency)}."

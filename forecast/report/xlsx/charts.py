@@ -37,11 +37,14 @@ from forecast.report.xlsx.formats import number_format
 
 WIDTH, ROW = 19.5, 0.5  # cm
 BARS = ("columns", "bars", "waterfall", "tornado")
+ROWS = 18  # of a sheet, that a chart takes
 
 
 def rows_taken(spec: Chart) -> int:
     """Bars that lie on their side need room for every label."""
-    return max(18, 8 + round(1.5 * len(spec.x)) * (spec.kind in ("bars", "tornado")))
+    if spec.kind not in ("bars", "tornado"):
+        return ROWS
+    return max(ROWS, 8 + round(1.5 * len(spec.x)))
 
 
 def draw(spec: Chart, data: Worksheet, currency: str) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.names import counted
+from forecast.records.basics import HALF_CENT
 from forecast.report.pages import sentences
 from forecast.report.pages.blocks import (
     GREY,
@@ -116,7 +117,7 @@ def comparison(run: Forecast, city: CityForecast) -> list[Page]:
         f"The reweighted orders give {spell(city.reweighted, 'money', money)}: "
         f"{spell(abs(gap), 'money', money)} {'more' if gap > 0 else 'less'}, from the log's "
         "discounts, add-ons and refunds."
-        if abs(gap) >= 0.005
+        if abs(gap) >= HALF_CENT
         else "The reweighted orders give the same as the exact sum."
     )
     if times := compared.samples_needed:
