@@ -41,6 +41,8 @@ def runs(cells: pa.Array) -> pa.DictionaryArray:
 
 
 def found(values: pa.Array, pattern: str) -> Array:
+    if not len(values):  # pyarrow compiles the pattern on every call
+        return np.zeros(0, bool)
     return np.asarray(pc.match_substring_regex(values, pattern, ignore_case=True))
 
 

@@ -1,6 +1,7 @@
 """Rows that are not data: empty rows, repeated headers, remarks, and totals."""
 
 import numpy as np
+import pyarrow as pa
 
 from forecast.arrays import Array
 from forecast.names import key
@@ -83,7 +84,7 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     if figures:  # a merged cell in a web page fills its whole row
         spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
         remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
-    maybe = name.matches(HAS_TOTAL)
+    maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
 
     # One dish's price or share may well equal the sum of others', so that proves nothing.
@@ -142,15 +143,14 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
 
 def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
     """`maybe` marks the names that only start or end with a word like "Total"."""
-    total = name.matches(IS_TOTAL)
+    total = name.rows_with(_says_total(name.values, IS_TOTAL))
     doubtful = np.flatnonzero(name.blank | maybe)
     for column in table.every(*anchors, "outlet", "category", "other"):
-        total[doubtful] |= found(
-            column.values.take(column.codes[doubtful]), f"{HAS_TOTAL}|{STATISTIC}"
-        )
+        cells = column.values.take(column.codes[doubtful])
+        total[doubtful] |= _says_total(cells, HAS_TOTAL) | found(cells, STATISTIC)
     undated = np.flatnonzero(table.blank("timestamp"))
     for column in table.every("order_id"):
-        total[undated] |= found(column.values.take(column.codes[undated]), IS_TOTAL)
+        total[undated] |= _says_total(column.values.take(column.codes[undated]), IS_TOTAL)
     if not maybe.any():
         return total
     if anchors and (blank := table.blank(anchors[0])).mean() < 0.5:
@@ -161,6 +161,13 @@ def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str
     for row in np.flatnonzero(maybe & table.blank(*anchors)):
         total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
     return total
+
+
+def _says_total(texts: pa.Array, pattern: str) -> Array:
+    """Patterns of any alphabet's letters are slow to compile, and most tables have no such word."""
+    says = found(texts, TOTAL_WORD)
+    says[says] = found(texts.filter(says), pattern)
+    return says
 
 
 def _carry_down(table: Table, headings: Array) -> Table:
