@@ -47,7 +47,7 @@ def prepared(address: str, content: bytes) -> Prepared:
         used = (s for style, s in symbols.items() if re.search(b' s="%s"[^>/]*><v>' % style, sheet))
         currency = currency or next(used, "")
         styles = {style for style in percent if b' s="%s"' % style in sheet}
-        if styles or b't="e"' in sheet or b"<f>" in sheet or b"<f " in sheet:
+        if styles or b't="e"' in sheet or re.search(b"<f[ >]", sheet):
             sheet = CELL.sub(lambda cell: _as_shown(cell, styles), sheet)  # noqa: B023
         if sheet != old:
             changed[name] = sheet
@@ -95,14 +95,23 @@ def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**n for n, letter in enumerate(letters[::-1]))
 
 
+def _most_cells(sheet: bytes) -> float:
+    """A quick bound on the used rectangle. A sheet that was streamed does not state its own."""
+    if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet[:4096]):
+        return _column(corner[1]) * int(corner[2])
+    rows = map(int, re.findall(rb'<row r="(\d+)"', sheet))
+    columns = {b"Z", *re.findall(rb'<c r="([A-Z][A-Z]+)', sheet)}
+    return max(map(_column, columns)) * max(rows, default=np.inf)
+
+
 def _without_strays(address: str, sheet: bytes) -> tuple[bytes, list[str]]:
-    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet[:4096])
-    if corner and _column(corner[1]) * int(corner[2]) <= max(ROOMY, len(sheet) // 4):
+    harmless = max(ROOMY, len(sheet) // 4)
+    if _most_cells(sheet) <= harmless:
         return sheet, []
     filled = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', sheet)
     numbers = {letters: _column(letters) for letters in {letters for letters, _ in filled}}
     at = np.array([(int(row), numbers[letters]) for letters, row in filled]).reshape(-1, 2)
-    if not len(at) or at.max(axis=0).prod() <= max(ROOMY, len(sheet) // 4):
+    if not len(at) or at.max(axis=0).prod() <= harmless:
         return sheet, []
     edges = []
     for positions in np.sort(at, axis=0).T:
