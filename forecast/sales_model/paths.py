@@ -92,7 +92,10 @@ class Paths:
         factor = _factor(
             ratio(together + apart, total.astype(float) ** 2) + self.shared.diagonal()[self.run]
         )
-        return total, total / factor, total * factor
+        # A day that may be closed is no wider than from nothing to a whole day.
+        all_closed = (1 - self.chance).prod(axis=1) > SELDOM
+        most = self.days()[2].sum(axis=1)
+        return total, np.where(all_closed, 0, total / factor), np.minimum(total * factor, most)
 
     def covariance(self, edges: Array, weights: Array | None = None) -> tuple[Array, Array]:
         """The outlets' sum in each period, and the covariance of the logs of those sums.

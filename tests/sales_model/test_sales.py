@@ -31,6 +31,16 @@ def test_a_steady_shop_closed_on_mondays():
     assert "season is unknown" in " ".join(result["notes"])
 
 
+def test_a_holiday_that_may_be_closed_ranges_from_nothing_to_a_whole_day():
+    table = flat("2025-08-01", "2026-12-20")
+    result = command(table[table["date"] != "2025-12-25"], "--months 1 --country GB")
+    christmas_eve, christmas = result["chain"]["days"][3:5]
+    assert christmas_eve["low"] == approx(100, rel=0.15)
+    assert christmas["estimate"] < 30
+    assert christmas["low"] == 0
+    assert christmas["high"] == approx(100, rel=0.35)
+
+
 def test_a_refit_a_part_day_and_a_day_of_refunds_are_no_slump():
     table = flat("2026-01-01", "2026-06-30")
     table.loc[table["date"] == "2026-06-30", "net_sales"] = 12
