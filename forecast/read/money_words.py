@@ -12,11 +12,12 @@ _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pr
 
 # The first that fits names the column. "" is a figure that is no money at all.
 _ROLES = (
+    ("tax_rate", r"^(sales )?(tax|vat|[csi]?gst|hst) (rate( pct)?|pct|percent\w*)$"),
     (
         "",
         r"\b(qty|quantity|counts?|number|num|no|id|code|pct|percent\w*|ratio|avg|average|per"
         r"|covers|customers|guests|orders|transactions|days|points|target|budget|forecast|previous"
-        r"|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )\brate\b",
+        r"|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
     ),
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
     ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
@@ -24,7 +25,8 @@ _ROLES = (
     (
         "commission",
         r"commission|marketplace|processing|gateway|^(?!.*discounts? from).*marketing"
-        r"|\bads?\b|\btds\b|\btcs\b",
+        r"|\bads?\b|\btds\b|\btcs\b"
+        r"|^(ship\w*|delivery) (fee |promo\w* )?disc",  # the owner's cost, and not off the items
     ),
     ("total", r"discounted"),
     ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),
@@ -34,10 +36,11 @@ _ROLES = (
     ("tax", r"\btax(es)?\b|\bvat\b|\b(c|s|i|ut)?gst\b|\b[hpq]st\b|\bcess\b|levy|\bdut(y|ies)\b"),
     (
         "fee",
-        r"\btips?\b|gratuit|shipping|freight|postage|surcharge|gift ?card|donation"
+        r"\btips?\b|gratuit|shipping|freight|postage|surcharge|gift ?card|donation|^pack(ag)?ing$"
         r"|(delivery|packag\w*|packing|container|service|bag|cover) (fees?|charges?|costs?)",
     ),
-    ("charge", r"\bfees?\b|\bcharges?\b|round"),  # the customer's or the owner's: sums tell
+    # The customer's or the owner's: the sums tell.
+    ("charge", r"\bfees?\b|\bcharges?\b|round|^(r|rnd) o(ff)?$"),
     (
         "portion",
         r"\b(cash|cards?|upi|credit|debit|visa|amex|mastercard|wallet|paytm|phonepe|gpay|online"
@@ -46,7 +49,7 @@ _ROLES = (
     ),
     ("price", r"^(?!.*\b(total|net|line)\b).*price"),
     ("amount", r"\bnett?\b"),
-    ("gross", r"gross|sub ?total"),
+    ("gross", r"gross|sub ?total|\bbasic\b"),
     ("with_tax", r"\b(grand|final|paid|collected|payable|due|received|tendered)\b"),
     ("total", r"total|amount|\bamt\b|\bsales?\b|revenue|takings|turnover|charged|income"),
 )
@@ -56,15 +59,15 @@ _IN_OTHER_LANGUAGES = ("discount", "refund", "tax", "fee")
 @cache
 def money_role(header: str) -> str | None:
     """The role that the header suggests; "" if it is no money, and None if it does not say."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold()
-    spaced = spaced.replace("%", " pct ").replace("#", " no ").replace("(- ", " less ")
-    spaced = " ".join(re.findall(r"[^\W_]+", spaced))
+    spaced = _spaced(header)
     before, after = _BEFORE.search(spaced), _AFTER.search(spaced)
     rest = _BEFORE.sub("", _AFTER.sub("", spaced))
     role = next((role for role, pattern in _ROLES if re.search(pattern, rest)), None)
     if role is None:
         known = {role: words.entries(words.HEADERS[role]) for role in _IN_OTHER_LANGUAGES}
-        return next((role for role in known if set(known[role]) & set(rest.split())), None)
+        role = next((role for role in known if set(known[role]) & set(rest.split())), None)
+        is_rate = set(words.entries(words.RATE)) & set(rest.split())
+        return "tax_rate" if role == "tax" and is_rate else role
     if role == "" and "pct" in rest.split() and re.search("disc|promo|coupon", rest):
         return "discount_rate"
     if role in ("total", "gross", "amount"):
@@ -73,3 +76,18 @@ def money_role(header: str) -> str | None:
         if after and re.match("tax|vat|gst", after[2]):
             return "with_tax"
     return role
+
+
+def says_with_tax(header: str) -> bool:
+    spaced = _spaced(header)
+    after = _AFTER.search(spaced)
+    if after and after[1].startswith(("inc", "with", "plus")):
+        return bool(re.match("tax|vat|gst", after[2]))
+    return any(f" {phrase} " in f" {spaced} " for phrase in words.entries(words.WITH_TAX))
+
+
+def _spaced(header: str) -> str:
+    """Its words: "NetSales" has two, and the German "MwSt" one."""
+    spaced = re.sub(r"(?<=[a-z])(?<!Mw)(?=[A-Z])", " ", header[:200]).casefold()
+    spaced = spaced.replace("%", " pct ").replace("#", " no ").replace("(- ", " less ")
+    return " ".join(re.findall(r"[^\W_]+", spaced))

@@ -209,6 +209,7 @@ def any_of(listed: str) -> str:
 ROLES |= {
     role: (*ROLES[role], any_of(listed)) for role, listed in words.HEADERS.items() if role in ROLES
 }
+ROLES["void"] += (f"({any_of(words.VOID)})[a-z]{{0,4}}",)  # with its ending, as in "storniert"
 ROLES["month"] += (any_of(words.HEADERS["week"]),)
 # Other languages put "id" or "number" on either side, and add words to their quantities.
 _ID = "(id|no|nr|num|numero|nomor|cod|codigo|kode|codice)(de|do|di)?"

@@ -43,7 +43,8 @@ HEADERS = {
         birim fiyat, दर, stykpris, cena jednostkowa, 単価, 单价, 단가""",
     "price": "precio, preço, prix, preis, prezzo, prijs, harga, fiyat, मूल्य, कीमत, pris, cena, 価格",
     "with_tax": """total con iva, total ttc, prix ttc, montant ttc, brutto, bruttoumsatz,
-        bruttobetrag, totale ivato, totaal incl btw, genel toplam, kdv dahil tutar""",
+        umsatz brutto, bruttobetrag, totale ivato, totaal incl btw, genel toplam,
+        kdv dahil tutar""",
     "discount": """descuento, descuentos, desconto, descontos, remise, remises, réduction,
         rabatt, rabatte, nachlass, sconto, sconti, korting, diskon, potongan, indirim,
         iskonto, छूट, rabat, 値引, 割引, 折扣, 할인""",
@@ -82,6 +83,11 @@ PEOPLE = """cliente, consumidor, comprador, acheteur, käufer, pembeli, kunde, k
     müşteri, ग्राहक, teléfono, telefon, téléphone,
     celular, handy, vendedor, mesero, cajero, serveur, vendeur, kellner, mitarbeiter,
     cameriere, medewerker, kasir, garson, correo, dirección, endereço, adresse, alamat"""
+RATE = "tasa, alíquota, taux, satz, aliquota, tarief, tarif, oranı, sats"
+WITH_TAX = "con iva, iva incluido, com iva, ttc, brutto, inkl mwst, ivato, incl btw, kdv dahil"
+# Whole cells.
+YES = "sí, si, sim, oui, ja, sì, ya, evet, हाँ, tak, はい, 是, 예"
+NO = "não, nao, non, nein, nee, tidak, hayır, नहीं, nej, nei, nie, いいえ, 否, 아니오"
 # Parts of statuses.
 VOID = "anulad, cancelad, annul, storn, geannuleerd, batal, iptal, रद्द, estornad, makuler, 取消"
 # Whole statuses.

@@ -36,8 +36,12 @@ UNMISTAKABLE = (
 )
 
 
-TRUE = r"^(true|yes|y|t|x|1|1\.0+|checked|wahr|vrai|verdadero|refunded|full)$"
-FALSE = r"^(|false|no|n|f|0|0[.,]0+|-|n/?a|null|none|nan|nat|unchecked|falsch|faux|falso|not .*)$"
+_YES, _NO = ("|".join(words.entries(listed)) for listed in (words.YES, words.NO))
+TRUE = rf"^(true|yes|y|t|x|1|1\.0+|checked|wahr|vrai|verdadero|refunded|full|{_YES})$"
+FALSE = (
+    r"^(|false|no|n|f|0|0[.,]0+|-|n/?a|null|none|nan|nat|unchecked|falsch|faux|falso|not .*"
+    rf"|{_NO})$"
+)
 
 
 def is_flag(column: Column) -> bool:

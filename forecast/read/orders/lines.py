@@ -114,7 +114,9 @@ def read_orders(
         raise _no_money(table, is_bills)
     headers |= {role: names for role, names in table.headers.items() if names}
     table = _with_unknown_statuses(table, verdicts.unknown, money.net * ~charge, till)
-    table = table.noting(*(() if is_bills else _assumed(table)), *filter(None, [till.remark]))
+    table = table.noting(
+        *(() if is_bills else _assumed(table, summed)), *filter(None, [till.remark])
+    )
     table = check_totals(table, totals, money.net, ~void).having(other=None)
     refunded = verdicts.refunded & ~void
     if money.refunds is not None:  # it may be marked as refunded, and be so only in part
@@ -148,9 +150,9 @@ def read_orders(
     return sales
 
 
-def _assumed(table: Table) -> Iterator[Finding]:
+def _assumed(table: Table, summed: bool) -> Iterator[Finding]:
     """What stood in for the columns and cells that the table lacks."""
-    if "order_id" not in table:
+    if "order_id" not in table and not summed:
         text = (
             "no column of order numbers, so each line counts as one order. "
             'If there is one, name it with --column "order_id=HEADER".'

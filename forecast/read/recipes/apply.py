@@ -84,7 +84,15 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
             ),
         )
         net = net - discounts
-    if (inside := total(recipe.terms, "tax", "fee", base=net)) is not None:
+    sums, rates = (
+        tuple(term for term in recipe.terms if (term.form == "rate") == is_rate)
+        for is_rate in (False, True)
+    )
+    inside = total(sums, "tax", "fee", base=net)
+    taxed = net if inside is None else net - inside
+    if (on_top := total(rates, "tax", base=taxed)) is not None:  # 20% on top is a sixth of the sum
+        inside = _plus(inside, taxed * ratio(on_top, taxed + on_top))
+    if inside is not None:
         kept = 1 - ratio(inside, net)
         gross, net = gross * kept, net - inside
         discounts = None if discounts is None else discounts * kept

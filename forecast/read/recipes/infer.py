@@ -187,6 +187,7 @@ def _completed(
     options = loose_terms(ladder, replace(start, orders=net), others, profile)
     taxes = [f for f in ladder.choices if ladder.part_of(f) == "tax"]
     taxes = taxes or list({f.header: f for f in others[::-1] if f.role == "tax"}.values())
+    taxes = taxes or [figure for figure in others if figure.role == "tax_rate"]
     for chosen in islice(product(*options), MOST_READINGS):
         more = {figure: term for own in chosen for figure, term in own.off.items()}
         inside = [replace(f.term, part=ladder.part_of(f) or "sales", sign=-1) for f in taken_off]

@@ -15,7 +15,18 @@ from forecast.read.recipes.profile import Figure
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.recipes.sums import Sum, sums_among
 
-PARTS = ("discount", "refund", "tax", "fee", "commission", "charge", "void", "included", "credit")
+PARTS: tuple[str, ...] = (
+    "discount",
+    "refund",
+    "tax",
+    "fee",
+    "commission",
+    "charge",
+    "void",
+    "included",
+    "credit",
+)
+PARTS += ("tax_rate",)
 # The order in which a bill is worked out.
 STAGES = {"price": 0, "gross": 1, "amount": 2, "total": 3, "with_tax": 4, "payout": 5}
 OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep

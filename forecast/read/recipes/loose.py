@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.read.money_words import says_with_tax
 from forecast.read.recipes import patterns
 from forecast.read.recipes.ladders import PARTS, Ladder, stage
 from forecast.read.recipes.profile import Figure, Profile
@@ -137,6 +138,12 @@ def _tax(
         for rung in ladder.rungs
     )
     is_whole_bill = sales.role == "with_tax" and len(ladder.rungs) == 1
+    rates = [figure for figure in loose if figure.role == "tax_rate"]
+    has_net = any(rung.role == "amount" for rung in ladder.rungs)
+    if rates and not taxes and not has_net and (is_whole_bill or says_with_tax(sales.header)):
+        off = {f: replace(f.term, part="tax", sign=-1) for f in rates}
+        off |= {f: replace(f.term, part="fee", sign=-1) for f in fees if is_whole_bill}
+        return [Treatment(off, assumed=f'"{sales.header}" includes tax, which was taken off.')]
     if not taxes and not (fees and is_whole_bill):
         if sales.role in ("total", "with_tax") and len(ladder.rungs) == 1 and not sales.settled:
             return [
@@ -153,7 +160,7 @@ def _tax(
     tax, fee = (sum((f.orders for f in own), np.zeros(1)) for own in (taxes, fees))
     discounts = sum(f.orders for f in loose if f.role == "discount" and stage(sales) in (0, 1))
     net = sales.orders - discounts
-    bare = len(ladder.rungs) == 1 and stage(sales) in (3, 4)
+    bare = not ladder.choices and stage(sales) in (2, 3, 4)  # no sum shows what is in it
     verdict: bool | None
     if fees and taxes and bare and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
         verdict, off = True, with_fees
@@ -162,7 +169,7 @@ def _tax(
     if is_whole_bill:
         off = with_fees
     inside = Treatment(off, assumed=f'"{sales.header}" includes tax or fees, which were taken off.')
-    if any(rung.role == "amount" for rung in ladder.rungs):
+    if has_net:
         return [Treatment(), inside] if verdict else [Treatment()]
     if verdict is not None and (verdict or not is_final):
         return [inside if verdict else Treatment()]

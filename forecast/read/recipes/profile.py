@@ -105,8 +105,19 @@ class Profile:
             read = numbers(self.rows.table, column if in_full else own, True, 0, lenient=True)
             if in_full:
                 read = replace(read, column=column.take(self.picked))
-            figures += self._readings(read, role, settled, figures)
+            if _is_tax_rate(read, role):
+                figures += self._tax_rate(read, role)
+            else:
+                figures += self._readings(read, role, settled, figures)
         return figures
+
+    def _tax_rate(self, read: Numbers, role: str) -> list[Figure]:
+        """It is no money until it is known what it is a rate of, and so is in no sum."""
+        if not (np.nan_to_num(read.values) > 0).any():
+            return []
+        term, nothing = Term(read.column.header, form="rate"), np.zeros(len(self.picked))
+        role = role if role == "included" else "tax_rate"
+        return [Figure(term, role, nothing, self.tickets.total(nothing))]
 
     def _named(self) -> Iterator[tuple[Column, str, bool]]:
         """Each column that may be money, its role, and whether that is settled."""
@@ -213,7 +224,10 @@ class Profile:
             and self.item is not None
             and patterns.repeated(self.item, values) >= patterns.NEARLY_ALL
         )
-        return {"unit": True, **forms} if is_steady else forms
+        if not is_steady:
+            return forms
+        says_price = re.match("price|prix", plain(read.column.header))
+        return {"unit": True, **forms, "sum": not says_price}
 
     def _is_for_one_unit(self, values: Array) -> bool | None:
         if self.item is None or self.rows.menu is None:
@@ -242,6 +256,8 @@ class Profile:
         )
         if np.isnan(values[later]).all() and later.any() and role not in MONEY:
             return {True: True}
+        if role == "discount" and self._is_on_first_lines(np.nan_to_num(values) != 0):
+            return {True: True}
         if (times := self._repeats(values)) is None:
             return {False: True}
         if says_order or not times:
@@ -254,6 +270,11 @@ class Profile:
             return {"total" in plain(header): True}
         says_total = role in ("tax", "fee", "refund") or plain(header) in ("total", "subtotal")
         return {True: role != "price", False: not says_total}
+
+    def _is_on_first_lines(self, given: Array) -> bool:
+        """Whether, in several orders of several lines, only the first line has a figure."""
+        later = self.tickets.later
+        return bool(not given[later].any() and np.count_nonzero(given[:-1] & later[1:]) >= SURE)
 
     def _repeats(self, values: Array) -> int | None:
         """How often unlike lines of an order show one figure. None if an order's lines differ."""
@@ -280,3 +301,11 @@ class Profile:
             if known.any() and patterns.close(each, alone[self.item])[known].mean() >= MOST:
                 return True
         return False if known.any() else None
+
+
+def _is_tax_rate(read: Numbers, role: str) -> bool:
+    """By its header, or by a per cent sign in every cell."""
+    if role not in ("tax", "tax_rate", "included"):
+        return False
+    percent = read.percent[read.column.codes][np.nan_to_num(read.values) != 0]
+    return money_role(read.column.header) == "tax_rate" or bool(percent.any() and percent.all())

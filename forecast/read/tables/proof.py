@@ -14,7 +14,7 @@ from forecast.read.cells.table import Column, Format, Table
 from forecast.read.money_words import money_role
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes.patterns import NEARLY_ALL, explained, multiplies, repeated, spread
-from forecast.read.roles import LINE_MONEY, MONEY, is_personal, plain
+from forecast.read.roles import BILL, LINE_MONEY, MONEY, is_personal, plain
 from forecast.read.tables.sample import Sample
 from forecast.read.words import PLATFORMS
 
@@ -204,8 +204,12 @@ def _steadies(count: _Figure, money: _Figure, item: Array) -> bool:
 def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
     """An order's lines stand together, or share a time."""
     own = sample.of(column)
-    if own.blank.mean() > NEARLY_ALL or not sample.is_id(column) or sample.is_private(column):
+    if own.blank.mean() > NEARLY_ALL or not sample.is_id(column):
         return False
+    if sample.is_private(column) and not re.search(
+        f"({BILL})(id|no|number)$", plain(column.header)
+    ):
+        return False  # a customer's phone number groups lines too
     if is_personal(column.header) or looks_like_dates(own.distinct()[:20]):
         return False
     codes, rows = sample.codes(column)[~own.blank], len(own.codes)
