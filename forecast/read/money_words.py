@@ -10,14 +10,17 @@ _CHANGES = r"(tax(es)?|vat|gst|disc\w*|refunds?|returns?|voids?|fees?|tips?|prom
 _AFTER = re.compile(rf"\b(incl?|including|inclusive of|with|plus|after|less|net of) {_CHANGES}\b")
 _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pre) {_CHANGES}\b")
 
+EXEMPT = r"\bnon ?taxable|\bexempt|\bzero rated"
+_BAND = r"[0-9 ]+ pct"  # of tax, as in "Net 20%"
+
 # The first that fits names the column. "" is a figure that is no money at all.
 _ROLES = (
     ("tax_rate", r"^(sales )?(tax|vat|[csi]?gst|hst) (rate( pct)?|pct|percent\w*)$"),
     (
         "",
-        r"\b(qty|quantity|counts?|number|num|no|id|code|pct|percent\w*|ratio|avg|average|per"
-        r"|covers|customers|guests|orders|transactions|days|points|target|budget|forecast|previous"
-        r"|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
+        r"\b(qty|quantity|counts?|number|num|no|id|code|(?<!\d )pct|percent\w*|ratio|avg|average"
+        r"|per|covers|customers|guests|orders|transactions|days|points|target|budget|forecast"
+        r"|previous|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
     ),
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
     ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
@@ -32,6 +35,7 @@ _ROLES = (
     ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),
     ("void", r"\bvoid"),
     ("refund", r"refund|\breturns?\b|chargeback"),
+    ("portion", rf"{EXEMPT}|^(net|sales|net sales|turnover) (at )?{_BAND}$"),
     ("amount", r"taxable|untaxed"),
     ("tax", r"\btax(es)?\b|\bvat\b|\b(c|s|i|ut)?gst\b|\b[hpq]st\b|\bcess\b|levy|\bdut(y|ies)\b"),
     (
@@ -65,6 +69,7 @@ def money_role(header: str) -> str | None:
     role = next((role for role, pattern in _ROLES if re.search(pattern, rest)), None)
     if role is None:
         known = {role: words.entries(words.HEADERS[role]) for role in _IN_OTHER_LANGUAGES}
+        known["fee"] += words.entries(words.SERVICES)
         role = next((role for role in known if set(known[role]) & set(rest.split())), None)
         is_rate = set(words.entries(words.RATE)) & set(rest.split())
         return "tax_rate" if role == "tax" and is_rate else role
@@ -84,6 +89,16 @@ def says_with_tax(header: str) -> bool:
     if after and after[1].startswith(("inc", "with", "plus")):
         return bool(re.match("tax|vat|gst", after[2]))
     return any(f" {phrase} " in f" {spaced} " for phrase in words.entries(words.WITH_TAX))
+
+
+def says_inside(header: str) -> bool:
+    """Whether a tax is called one that is inside the prices."""
+    signs = {"included", "inclusive", "incl", *words.entries(words.INSIDE)}
+    return bool(signs & set(_spaced(header).split()))
+
+
+def is_exempt(header: str) -> bool:
+    return bool(re.search(EXEMPT, _spaced(header)))
 
 
 def _spaced(header: str) -> str:

@@ -52,7 +52,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"{BILL}?subtotal",
     ),
     "unit_price": (
-        f"unit(selling|sale)?(price|rate)|(price|rate)(per(unit|item)|each|unit)|{THING}?rate|each"
+        f"unit(selling|sale)?(price|rate|amount)|(price|rate)(per(unit|item)|each|unit)|{THING}?rate|each"
         "|(avg|average)(item)?price",
     ),
     "price": (

@@ -83,6 +83,9 @@ PEOPLE = """cliente, consumidor, comprador, acheteur, käufer, pembeli, kunde, k
     müşteri, ग्राहक, teléfono, telefon, téléphone,
     celular, handy, vendedor, mesero, cajero, serveur, vendeur, kellner, mitarbeiter,
     cameriere, medewerker, kasir, garson, correo, dirección, endereço, adresse, alamat"""
+SERVICES = """envío, entrega, servicio, serviço, livraison, liefergebühr, versand, versandkosten,
+    consegna, spedizione, coperto, bezorgkosten, layanan, teslimat, 送料"""
+INSIDE = "incluido, incluso, dont, enthaltene, inclusa, dahil, 内消費税"  # said of a tax
 RATE = "tasa, alíquota, taux, satz, aliquota, tarief, tarif, oranı, sats"
 WITH_TAX = "con iva, iva incluido, com iva, ttc, brutto, inkl mwst, ivato, incl btw, kdv dahil"
 # Whole cells.
@@ -121,6 +124,7 @@ PLATFORMS = (
 
 
 UNITS = {
+    0.01: "cents|paise|pence",
     1e3: "k|thousands?|000s?",
     1e5: "l|lakhs?|lacs?",
     1e6: "m|mn|mm|mio|millions?",
@@ -131,7 +135,8 @@ UNITS = {
 _ANY = "|".join(UNITS.values())
 IN_UNITS = (
     rf"(?:(?<=[(\[₹$£€'’])|(?<=\bin)|(?<=\brs)|(?<=\brs\.)|(?<=\b(?:inr|usd|eur|gbp)))\s*({_ANY})\b"
-    r"(?=[\s.)\]₹$£€]*$)|\b(?:in )?(thousands?|lakhs?|lacs?|millions?|crores?|billions?)\b"
+    r"(?=[\s.)\]₹$£€]*$)|\b(?:in )?(thousands?|lakhs?|lacs?|millions?|crores?|billions?"
+    r"|cents|paise|pence)\b"
 )
 
 

@@ -66,3 +66,57 @@ def test_a_void_is_flagged_in_another_language(header, yes, no):
 def test_daily_sums_of_items_are_not_said_to_be_orders():
     write("a.csv", "Date,Item,Qty,Sales\n2026-03-13,Tea,28,56\n2026-03-14,Tea,22,44\n")
     assert "counts as one order" not in run("check a.csv").output
+
+
+def test_a_sale_and_then_its_lines_and_its_payment():
+    write(
+        "a.csv",
+        "Receipt Number,Line Type,Quantity,Subtotal,Paid,Item\n"
+        "1,Sale,3,11,,2 X Tea + 1 X Cake\n1,Sale Line,2,6,,Tea\n1,Sale Line,1,5,,Cake\n"
+        "1,Payment,,,11,Cash\n"
+        "2,Sale,1,3,,1 X Tea\n2,Sale Line,1,3,,Tea\n2,Payment,,,3,Card\n",
+    )
+    result = as_json("check a.csv")
+    assert (result["orders"], result["items_sold"], result["net_sales"]) == (2, 4, 14)
+
+
+def test_a_dish_that_happens_to_cost_as_much_as_the_rest_of_its_order():
+    assert net_sales(
+        "Order ID,Item,Net Sales\n1,Pie,8\n1,Tea,3\n1,Cake,5\n2,Tea,3\n2,Cake,5\n3,Pie,8\n"
+    ) == approx(32)
+
+
+def test_money_in_cents():
+    assert net_sales("order_id,item,total_cents\n1,Tea,350\n2,Cake,525\n") == approx(8.75)
+
+
+@pytest.mark.parametrize(
+    "header", ["Taxable Sales,Non-Taxable Sales,Sales Tax,Total", "Net 20%,Net 0%,VAT 20%,Gross"]
+)
+def test_sales_that_are_split_by_their_tax(header):
+    rows = "2026-03-13,100,40,20,160\n2026-03-14,150,25,30,205\n2026-03-15,80,65,16,161\n"
+    assert net_sales(f"Date,{header}\n{rows}") == approx(330 + 130)
+
+
+def test_taxable_and_exempt_sales_with_no_total():
+    rows = "2026-03-13,100,40,8\n2026-03-14,150,25,12\n2026-03-15,80,65,6.40\n"
+    assert net_sales(f"Date,Taxable Sales,Exempt Sales,Tax\n{rows}") == approx(330 + 130)
+
+
+def test_returns_are_known_by_their_word_under_any_header():
+    rows = "1,Sale,Shirt,40\n2,Sale,Cap,15\n3,Return,Shirt,40\n4,Sale,Shirt,40\n"
+    assert net_sales(f"Order ID,Doc Type,Item,Amount\n{rows}") == approx(55)
+
+
+def test_a_delivery_fee_in_another_language_is_no_sale():
+    assert net_sales(
+        "Pedido;Data;Taxa de entrega;Valor dos itens;Total do pedido\n"
+        "1;13/03/2026;5,99;40,00;45,99\n2;13/03/2026;7,99;62,50;70,49\n"
+        "3;14/03/2026;5,99;31,00;36,99\n"
+    ) == approx(133.5)
+
+
+def test_a_tax_that_is_called_included_comes_off():
+    assert net_sales(
+        "Order ID,Item,Amount,Tax included\n1,Tea,3,0.31\n2,Cake,5,0.77\n3,Pie,8,0.52\n"
+    ) == approx(16 - 1.6)

@@ -8,6 +8,7 @@ import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.read.cells.table import Format, Table
+from forecast.read.money_words import is_exempt
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes import patterns
 from forecast.read.recipes.apply import Money, Rows, apply
@@ -160,7 +161,8 @@ def _portions(loose: Sequence[Figure]) -> list[Ladder]:
         return []
     first, *others = portions
     unknown = [f for f in loose if not f.role and (f.is_money or f.size > 0.1 * first.size)]
-    whole = replace(first, role="total")
+    is_before_tax = any(is_exempt(figure.header) for figure in portions)
+    whole = replace(first, role="amount" if is_before_tax else "total")
     choices = [others, [*others, *unknown]] if unknown else [others]
     return [_Added({whole: {}}, added=tuple(added)) for added in choices]
 
@@ -213,7 +215,10 @@ def _credible(found: Sequence[Candidate]) -> list[Candidate]:
         return sorted(found, key=lambda own: -own.start.size)
 
     def is_rival(own: Candidate) -> bool:
-        if own.roles <= {"payout", "cost"} or not (own.is_confirmed or own.start.is_money):
+        echoes = any(patterns.close(own.orders, other.orders).mean() > 0.5 for other in strong)
+        if own.roles <= {"payout", "cost"} or not (
+            own.is_confirmed or own.start.is_money or echoes
+        ):
             return False
         gaps = [(other, other.orders - own.orders) for other in strong]
         return any(

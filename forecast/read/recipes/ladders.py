@@ -113,7 +113,7 @@ def ladders(figures: Sequence[Figure]) -> tuple[list[Ladder], list[Figure]]:
 
 def _without_false_names(figures: Sequence[Figure]) -> list[Figure]:
     """No discount or tax is most of the money, and no total is mostly nothing."""
-    sizes = [f.size for f in figures if f.likely and (f.role in STAGES or f.is_money)]
+    sizes = [f.size for f in figures if f.likely and (f.role in (*STAGES, "portion") or f.is_money)]
 
     def is_false(figure: Figure) -> bool:
         always = np.mean(figure.orders > 0) > 0.9

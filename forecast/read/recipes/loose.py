@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.read.money_words import says_with_tax
+from forecast.read.money_words import says_inside, says_with_tax
 from forecast.read.recipes import patterns
 from forecast.read.recipes.ladders import PARTS, Ladder, stage
 from forecast.read.recipes.profile import Figure, Profile
@@ -166,6 +166,8 @@ def _tax(
         verdict, off = True, with_fees
     else:
         verdict = _rounder(tax, net - tax, net, TAX_STEP) if taxes else None
+    if verdict is None and not has_net and any(says_inside(f.header) for f in taxes):
+        verdict = True
     if is_whole_bill:
         off = with_fees
     inside = Treatment(off, assumed=f'"{sales.header}" includes tax or fees, which were taken off.')

@@ -11,7 +11,7 @@ from forecast.arrays import Array, ratio
 from forecast.read.cells.numbers import Numbers, numbers
 from forecast.read.cells.statuses import is_flag
 from forecast.read.cells.table import Column
-from forecast.read.money_words import money_role
+from forecast.read.money_words import is_exempt, money_role
 from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes import patterns
 from forecast.read.recipes.apply import SURE, Rows
@@ -89,6 +89,11 @@ class Profile:
     def figures(self) -> list[Figure]:
         figures: list[Figure] = []
         named = list(self._named())
+        if any(is_exempt(column.header) for column, _, _ in named):  # then the taxable is a part
+            named = [
+                (column, "portion" if _is_taxable(column) and not settled else role, settled)
+                for column, role, settled in named
+            ]
         # Rates come last, since they are rates of other figures.
         for column, role, settled in sorted(
             named,
@@ -301,6 +306,10 @@ class Profile:
             if known.any() and patterns.close(each, alone[self.item])[known].mean() >= MOST:
                 return True
         return False if known.any() else None
+
+
+def _is_taxable(column: Column) -> bool:
+    return "taxable" in plain(column.header)
 
 
 def _is_tax_rate(read: Numbers, role: str) -> bool:

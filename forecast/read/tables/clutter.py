@@ -11,6 +11,7 @@ from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import FIGURES, MEASURES, MONEY
+from forecast.read.tables.sample import RUN, Sample
 from forecast.records.basics import CENT, Note
 
 TOTAL, REMARK = "total row", "no item or no figures"
@@ -86,6 +87,9 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
         remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
     maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
+    if by == "item" and "order_id" in table and figures and _has_a_sum_for_each_order(table):
+        total |= _sums_of_orders(table, table[_summed(table)])[0]
+        remark |= table.blank(_summed(table), "quantity")  # how it was paid
 
     # One dish's price or share may well equal the sum of others', so that proves nothing.
     adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
@@ -161,6 +165,26 @@ def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str
     for row in np.flatnonzero(maybe & table.blank(*anchors)):
         total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
     return total
+
+
+def _has_a_sum_for_each_order(table: Table) -> bool:
+    """Some tills list each sale, and then its lines, and name both."""
+    start = table.take(np.arange(min(len(table), RUN)))
+    column = Sample(start).of(start[_summed(table)])
+    sums, lines = _sums_of_orders(start, column)
+    is_named = not start["item"].blank[sums].any()
+    orders = 1 + np.count_nonzero(np.diff(start["order_id"].codes))
+    return bool(is_named and sums.sum() >= NEARLY_ALL * orders and (lines[sums] > 1).any())
+
+
+def _sums_of_orders(table: Table, column: Column) -> tuple[Array, Array]:
+    """The first rows of orders that add up the rest, and for each row how many rows that is."""
+    values = np.nan_to_num(any_numbers(table, column).values)
+    is_first = np.diff(table["order_id"].codes, prepend=-1) != 0
+    order = np.cumsum(is_first) - 1
+    rest = np.bincount(order, values)[order] - values
+    adds_up = np.isclose(values, rest, atol=2 * CENT) & (values != 0)
+    return is_first & adds_up, np.bincount(order, values != 0)[order] - 1
 
 
 def _says_total(texts: pa.Array, pattern: str) -> Array:

@@ -103,6 +103,7 @@ def prove_item(table: Table) -> Table:
     fit = [column for column, score in scores.items() if score >= least]
     most = max((len(sample.of(column).values) for column in fit), default=0)
     fit = [column for column in fit if len(sample.of(column).values) == most]
+    fit = list({tuple(sample.of(column).texts()): column for column in fit[::-1]}.values())[::-1]
     fit = [column for column in fit if not sample.is_id(column)] or fit[:1]
     fit = [column for column in fit if "name" in plain(column.header)][:1] or fit
     if not fit and "item_code" in table:
@@ -273,9 +274,16 @@ def _by_words(table: Table, sample: Sample) -> Table:
                 raise Question(table.address, problem, options)
             table = table.claiming("status", column)
             table = table.noting(f'"{column.header}" was taken as a status, by the words in it.')
+        elif _tells_returns_from_sales(column):
+            table = table.claiming("type", column)
         elif "platform" not in table and column.matches(f"^({PLATFORMS})$").any():
             table = table.having(platform=column)
     return table
+
+
+def _tells_returns_from_sales(column: Column) -> bool:
+    _, _, refund, _, sold = (kind[1:][column.used[1:]] for kind in kinds_of(column))
+    return bool(refund.any() and sold.any() and (refund | sold).all())
 
 
 def _amount_is_a_count(table: Table) -> Table:
