@@ -11,6 +11,7 @@ _AFTER = re.compile(rf"\b(incl?|including|inclusive of|with|plus|after|less|net 
 _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pre) {_CHANGES}\b")
 
 EXEMPT = r"\bnon ?taxable|\bexempt|\bzero rated"
+ADD_ON = "modifiers?|add ?ons?|extras"
 _BAND = r"[0-9 ]+ pct"  # of tax, as in "Net 20%"
 
 # The first that fits names the column. "" is a figure that is no money at all.
@@ -22,6 +23,7 @@ _ROLES = (
         r"|per|covers|customers|guests|orders|transactions|days|points|target|budget|forecast"
         r"|previous|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
     ),
+    ("", r"\b(opening|closing|float|drawer|change)\b|^cash tendered"),  # the till's drawer
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
     ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
     ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),
@@ -49,7 +51,7 @@ _ROLES = (
         "portion",
         r"\b(cash|cards?|upi|credit|debit|visa|amex|mastercard|wallet|paytm|phonepe|gpay|online"
         r"|eftpos|cheque|pix|foods?|drinks?|beverages?|bar|liquor|alcohol|beer|wine|retail"
-        rf"|modifiers?|add ?ons?|extras|dine ?in|take ?(away|out)|{words.PLATFORMS})\b",
+        rf"|{ADD_ON}|dine ?in|take ?(away|out)|{words.PLATFORMS})\b",
     ),
     ("price", r"^(?!.*\b(total|net|line)\b).*price"),
     ("amount", r"\bnett?\b"),
@@ -99,6 +101,10 @@ def says_inside(header: str) -> bool:
 
 def is_exempt(header: str) -> bool:
     return bool(re.search(EXEMPT, _spaced(header)))
+
+
+def is_add_on(header: str) -> bool:
+    return bool(re.search(ADD_ON, _spaced(header)))
 
 
 def _spaced(header: str) -> str:

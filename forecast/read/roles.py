@@ -72,6 +72,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "order_discount": (f"({BILL}|cart)(level)?discounts?(amount|amt)?",),
     "refund": ("(total|order)?refund(s|ed)?(amount|amt)?|amountrefunded",),
     "refunded": ("(is)?(refund|return)(ed)?(status|flag)|is(refund|return)ed|returned",),
+    "returned": ("(refund|return)(ed)?(quantity|qty|units)|(quantity|qty|units)(refund|return)ed",),
     # These are only ever named, by the user or by a known till.
     "order_subtotal": (),
     "unit_discount": (),
@@ -118,7 +119,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({BILL}|{THING}|sale|line|payment|financial|delivery|fulfil+ment|pos|voucher)?status|{BILL}state",
     ),
     "type": (
-        "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|entry|itemization)?type",
+        "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|row|record|entry|itemization)?type",
     ),
     "void": ("(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",),
     "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),

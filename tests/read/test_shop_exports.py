@@ -1,7 +1,7 @@
 """Rates of tax, shipping and flags as shops export them. Every total is worked by hand."""
 
 import pytest
-from conftest import as_json, run, write
+from conftest import as_json, refused, run, write
 from pytest import approx
 
 
@@ -120,3 +120,32 @@ def test_a_tax_that_is_called_included_comes_off():
     assert net_sales(
         "Order ID,Item,Amount,Tax included\n1,Tea,3,0.31\n2,Cake,5,0.77\n3,Pie,8,0.52\n"
     ) == approx(16 - 1.6)
+
+
+def test_a_cash_book_adds_cash_and_card_and_not_the_drawer():
+    assert net_sales(
+        "Date,Opening Cash,Cash Sales,Card Sales,Expenses,Closing Cash\n"
+        "2026-03-13,200,40,110,15,225\n2026-03-14,200,65,130,0,265\n2026-03-15,200,52,90,8,244\n"
+    ) == approx(157 + 330)
+
+
+def test_units_that_were_returned_come_off():
+    assert net_sales(
+        "Order ID,Item,Qty,Qty Returned,Unit Price\n1,Cap,4,1,10\n2,Shirt,1,0,40\n3,Cap,2,,10\n"
+    ) == approx(30 + 40 + 20)
+
+
+def test_rows_of_tax_and_tender_are_no_sales():
+    assert net_sales(
+        "Check,Record Type,Item,Amount\n1,Item,Pie,10\n1,Tax,State 8%,0.80\n1,Tender,Visa,10.80\n"
+        "2,Item,Tea,5\n2,Tax,State 8%,0.40\n2,Tender,Cash,5.40\n"
+    ) == approx(15)
+
+
+def test_add_ons_beside_a_price_with_no_total_are_asked_about():
+    write("a.csv", "Order ID,Item,Qty,Unit Price,Add-on Amount\n1,Tea,2,3,1\n2,Pie,1,8,0\n")
+    asked = refused("check a.csv")
+    assert "net sales of 14.00" in asked
+    assert "net sales of 15.00" in asked
+    likeliest = asked.strip().splitlines()[-1].strip().removeprefix("forecast ")
+    assert as_json(likeliest.removesuffix(" --save"))["net_sales"] == 15

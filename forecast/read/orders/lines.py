@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from forecast import progress
-from forecast.arrays import Array
+from forecast.arrays import Array, ratio
 from forecast.names import listed
 from forecast.read.cells.dates import timestamps
-from forecast.read.cells.numbers import numbers
+from forecast.read.cells.numbers import any_numbers, numbers
 from forecast.read.cells.table import Column, Finding, Format, Table
 from forecast.read.orders.packed import is_counted, unpack_counted, unpack_spilled
 from forecast.read.orders.tickets import Tickets, fill_blanks, group_lines
@@ -107,6 +107,8 @@ def read_orders(
     prices = np.array([menu[k].price if k in menu else None for k in keys], float)
     if not is_bills and not table.every(*MONEY) and (menu or "other" not in table):
         table = _priced_from_menu(table, prices, item, void)
+    if till is GENERAL and "returned" in table and "refund" not in table:
+        table = _with_returns(table, quantity)
     rows = Rows(table, tickets, np.abs(quantity, out=quantity), refund, void, charge, packed=packed)
     rows = rows if is_bills else replace(rows, item=item, menu=prices)
     table, money = net_sales(rows, may_ask=till is GENERAL)
@@ -184,6 +186,15 @@ def _with_platforms(table: Table) -> Table:
         direct = Column.of_texts(table["platform"].header, ["Direct"], np.zeros(len(table), int))
         table = table.having(channel=direct)
     return table.having(channel=joined(table, "channel", "platform", _channel), platform=None)
+
+
+def _with_returns(table: Table, quantity: Array) -> Table:
+    """One unit returned of four is a refund of 25% of the line."""
+    column = table["returned"]
+    units = np.abs(np.nan_to_num(any_numbers(table, column).values))
+    shares, codes = np.unique(np.minimum(ratio(units, np.abs(quantity)), 1), return_inverse=True)
+    texts = (f"{100 * share:.8f}%" for share in shares)
+    return table.having(returned=None, untaxed_refund=Column.of_texts(column.header, texts, codes))
 
 
 def _priced_from_menu(table: Table, prices: Array, item: Array, void: Array) -> Table:

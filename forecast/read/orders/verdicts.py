@@ -26,6 +26,8 @@ CHARGE = (
     r"|service|shipping|platform|convenience|handling|parcel|bag) ?(fees?|charges?))"
     r"([ (@-]*[0-9.]+ ?%\)?)?$"
 )
+# Where a column says which rows are lines of sale, others may be how the bill was paid.
+A_LINE, A_PAYMENT = r"^(menu |line )?(item|product)$|^(sale )?line$", r"^(tender|payment)$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,8 @@ def judge(table: Table, tickets: Tickets, till: Till, said: Overrides) -> Verdic
         for lines, kind in zip((void, free, refund, refunded), kinds, strict=False):
             lines |= column.rows_with(kind)
         gift |= column.matches(GIFT_CARD) & (squash(column.header) != "transactiontype")
+        if not is_status and column.matches(A_LINE).any():
+            charge |= column.matches(f"{CHARGE}|{A_PAYMENT}")
         strange = np.flatnonzero(column.used & ~np.any(kinds, axis=0)).tolist()
         # With many words and none that is known, it is some other kind of status.
         if is_status and (len(strange) <= FEW_WORDS or len(strange) < len(column.distinct())):

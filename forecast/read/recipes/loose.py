@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from forecast.arrays import Array, ratio
-from forecast.read.money_words import says_inside, says_with_tax
+from forecast.read.money_words import is_add_on, says_inside, says_with_tax
 from forecast.read.recipes import patterns
 from forecast.read.recipes.ladders import PARTS, Ladder, stage
 from forecast.read.recipes.profile import Figure, Profile
@@ -50,6 +50,10 @@ def loose_terms(
         elif role in ("included", "credit"):
             part: Part = "tax" if role == "included" else "discount"
             questions.append([_off(readings[0], part, -1 if role == "included" else 1)])
+        elif role == "portion" and is_price and unconfirmed and is_add_on(readings[0].header):
+            questions.append(
+                [_off(readings[0], "discount", 1), Treatment()]
+            )  # or it is in the price
         elif (
             not role
             and unconfirmed
@@ -160,9 +164,8 @@ def _tax(
     tax, fee = (sum((f.orders for f in own), np.zeros(1)) for own in (taxes, fees))
     discounts = sum(f.orders for f in loose if f.role == "discount" and stage(sales) in (0, 1))
     net = sales.orders - discounts
-    bare = not ladder.choices and stage(sales) in (2, 3, 4)  # no sum shows what is in it
     verdict: bool | None
-    if fees and taxes and bare and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
+    if fees and taxes and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
         verdict, off = True, with_fees
     else:
         verdict = _rounder(tax, net - tax, net, TAX_STEP) if taxes else None
@@ -172,7 +175,7 @@ def _tax(
         off = with_fees
     inside = Treatment(off, assumed=f'"{sales.header}" includes tax or fees, which were taken off.')
     if has_net:
-        return [Treatment(), inside] if verdict else [Treatment()]
+        return [inside, Treatment()] if verdict else [Treatment()]
     if verdict is not None and (verdict or not is_final):
         return [inside if verdict else Treatment()]
     if is_final:

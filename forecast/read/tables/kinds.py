@@ -10,6 +10,7 @@ from forecast.names import key
 from forecast.read import limits
 from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
+from forecast.read.money_words import money_role
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import GROUPS, MEASURES, MONEY, is_personal
@@ -216,7 +217,7 @@ def _unique_texts(table: Table) -> list[Column]:
 
 
 def _is_about_people(header: str) -> bool:
-    return is_personal(header) or key(header) == "name"
+    return (is_personal(header) and not money_role(header)) or key(header) == "name"
 
 
 def _is_headless(layout: Layout) -> bool:
