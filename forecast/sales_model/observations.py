@@ -9,6 +9,11 @@ from forecast.engine.process import Runs
 from forecast.records.days import first_of_month
 from forecast.sales_model.history import History
 
+# A day is a one-off, such as a wedding, if it is both so many times the rest of its week and so
+# many of the outlet's daily deviations above them. Both are assumed.
+ONE_OFF_TIMES, ONE_OFF_DEVIATIONS = 4, 5
+FEWEST_OTHERS = 3  # days of that week, to compare it with
+
 
 @dataclass(frozen=True, eq=False)
 class Observations:
@@ -33,11 +38,13 @@ def observe(
     own, rows, start, now = history.takings, history.longer, history.start, history.end
     weeks = np.union1d(np.arange(now, start, -7), start)
     opened = history.daily > 0
+    if now > start:
+        opened &= ~_one_offs(history.daily / busy[: now - start], weeks - start, noise)
     sales, expected, counts = (
         np.add.reduceat(values, weeks[:-1] - start, dtype=float)
         if now > start
         else values[:0] * 1.0
-        for values in (history.daily, busy[: now - start] * opened, opened)
+        for values in (history.daily * opened, busy[: now - start] * opened, opened)
     )
     by_week = counts.any(axis=1)
     spans, which = np.unique(
@@ -68,3 +75,15 @@ def observe(
         np.append(first[order], edges[:-1]), np.append(end[order], edges[1:]), len(order), now
     )
     return Observations(runs, values, ratio(noise**2, counts))
+
+
+def _one_offs(rates: Array, weeks: Array, noise: Array) -> Array:
+    """Days × outlets. Left in, such a day would make its whole week look like a new level."""
+    sums, counts = (
+        np.add.reduceat(own, weeks[:-1], dtype=np.float32) for own in (rates, rates > 0)
+    )
+    best = np.maximum.reduceat(rates, weeks[:-1])
+    others = ratio(sums - best, counts - 1)
+    limit = others * np.maximum(ONE_OFF_TIMES, np.exp(ONE_OFF_DEVIATIONS * noise))
+    stands_out = (counts > FEWEST_OTHERS) & (best > limit)
+    return rates >= np.repeat(np.where(stands_out, best, np.inf), np.diff(weeks), axis=0)

@@ -19,6 +19,7 @@ GONE = 28  # days without a sale, after which an outlet has shut
 ODD_DAY = 0.02  # one day off in so many is no habit
 HOLIDAY_PRIOR = 0.3  # days' worth of belief that a holiday is like the others
 SPARSE_PRIOR = 3  # days' worth, that a weekday is like the others at a shop that seldom sells
+HABIT = 3  # weeks running, at least, that make a change of opening days
 USUALLY = 0.9  # the chance of opening from which a closed day was meant
 
 
@@ -80,6 +81,7 @@ def learn_open_days(history: History, known: OpenDays | None = None) -> OpenDays
     weekdays = (sums + prior * usual) / (due + prior)
     just_once = group_sums(counted & ~opened, day, 7) == 1
     weekdays = np.where(just_once, np.maximum(weekdays, usual), weekdays)
+    weekdays = _with_new_habits(weekdays, opened, counted & ~holiday[:, None], day)
     weekdays = np.where(weekdays > 1 - ODD_DAY, 1, weekdays).astype(np.float32)
 
     expected = weekdays[day] * counted
@@ -105,3 +107,17 @@ def learn_open_days(history: History, known: OpenDays | None = None) -> OpenDays
     np.maximum.at(last_length, history.takings.outlet, history.takings.lengths)
     shut = quiet >= np.maximum(np.maximum(GONE, longest), 1.5 * last_length)
     return OpenDays(weekdays, yearly, shut | ~traded.any(axis=0), factors)
+
+
+def _with_new_habits(weekdays: Array, opened: Array, counted: Array, day: Array) -> Array:
+    """A weekday stays open, or closed, once it has been so for longer than chance would give."""
+    overall = ratio((opened & counted).sum(axis=0), counted.sum(axis=0), 1)
+    weekdays = weekdays.copy()
+    for number in range(7):
+        due, was_open = counted[day == number][::-1], opened[day == number][::-1]  # latest first
+        for state, usual in ((True, overall), (False, 1 - overall)):
+            same = due & (was_open == state)
+            run = (same & ~np.maximum.accumulate(due & ~same, axis=0)).sum(axis=0)
+            before = (same.sum(axis=0) - run + usual) / (due.sum(axis=0) - run + 1)
+            weekdays[number, (run >= HABIT) & (before**run < BY_CHANCE)] = state
+    return weekdays

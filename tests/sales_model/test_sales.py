@@ -41,6 +41,23 @@ def test_a_holiday_that_may_be_closed_ranges_from_nothing_to_a_whole_day():
     assert christmas["high"] == approx(100, rel=0.35)
 
 
+@pytest.mark.parametrize(("closed_lately", "open_days"), [(True, 27), (False, 31)])
+def test_a_change_of_opening_days_carries_forward(closed_lately, open_days):
+    table = flat("2026-01-01", "2026-12-31")
+    lately = table["date"] > "2026-11-20"
+    closed = (table["date"].dt.day_of_week == 0) & (lately == closed_lately)
+    january = command(table[~closed], "--months 1")["chain"]["months"][-1]
+    assert january["estimate"] == approx(100 * open_days, rel=0.02)  # it has four Mondays
+
+
+def test_a_wedding_in_the_last_week_is_no_new_level():
+    table = flat("2026-01-01", "2026-10-31")
+    table.loc[table["date"] == "2026-10-27", "net_sales"] = 5000
+    november = command(table, "--months 1")["chain"]["months"][-1]
+    assert november["estimate"] == approx(3000, rel=0.04)
+    assert november["high"] < 3600
+
+
 def test_a_refit_a_part_day_and_a_day_of_refunds_are_no_slump():
     table = flat("2026-01-01", "2026-06-30")
     table.loc[table["date"] == "2026-06-30", "net_sales"] = 12
