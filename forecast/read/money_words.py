@@ -23,7 +23,7 @@ _ROLES = (
         r"|per|covers|customers|guests|orders|transactions|days|points|target|budget|forecast"
         r"|previous|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
     ),
-    ("", r"\b(opening|closing|float|drawer|change)\b|^cash tendered"),  # the till's drawer
+    ("", r"\b(opening|closing|float|drawer|change|petty|banked)\b|^cash tendered"),  # the drawer
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
     ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
     ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),

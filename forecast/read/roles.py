@@ -117,11 +117,15 @@ ROLES: dict[str, tuple[str, ...]] = {
     "category": (f"({THING}|sales|menu)?category(name)?", "menugroup|itemgroup|department"),
     "status": (
         f"({BILL}|{THING}|sale|line|payment|financial|delivery|fulfil+ment|pos|voucher)?status|{BILL}state",
+        "isvalid",
     ),
     "type": (
         "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|row|record|entry|itemization)?type",
     ),
-    "void": ("(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",),
+    "void": (
+        "(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",
+        "(void|voided|cancel|cancell?ed|cancell?ation)(reason|by)",
+    ),
     "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),
     "currency": ("currency(code)?",),
     "cost": (f"(unit|{THING})?cost(price|perunit)?|cogs",),

@@ -56,9 +56,15 @@ def test_a_discount_on_first_lines_alone_is_the_whole_orders():
 
 @pytest.mark.parametrize(
     ("header", "yes", "no"),
-    [("Storniert", "Ja", "Nein"), ("Cancelado", "Sí", "No"), ("Annulé", "Oui", "Non")],
+    [
+        ("Storniert", "Ja", "Nein"),
+        ("Cancelado", "Sí", "No"),
+        ("Annulé", "Oui", "Non"),
+        ("Void Reason", "Wrong table", ""),
+        ("Cancelled By", "Manager", ""),
+    ],
 )
-def test_a_void_is_flagged_in_another_language(header, yes, no):
+def test_a_void_is_marked_in_a_column_of_its_own(header, yes, no):
     rows = f"1,Tee,10,{no}\n2,Tee,10,{yes}\n3,Torte,30,{no}\n"
     assert net_sales(f"Order ID,Item,Net Sales,{header}\n{rows}") == 40
 
@@ -124,7 +130,7 @@ def test_a_tax_that_is_called_included_comes_off():
 
 def test_a_cash_book_adds_cash_and_card_and_not_the_drawer():
     assert net_sales(
-        "Date,Opening Cash,Cash Sales,Card Sales,Expenses,Closing Cash\n"
+        "Date,Opening Cash,Cash Sales,Card Sales,Petty Cash,Closing Cash\n"
         "2026-03-13,200,40,110,15,225\n2026-03-14,200,65,130,0,265\n2026-03-15,200,52,90,8,244\n"
     ) == approx(157 + 330)
 
@@ -149,3 +155,9 @@ def test_add_ons_beside_a_price_with_no_total_are_asked_about():
     assert "net sales of 15.00" in asked
     likeliest = asked.strip().splitlines()[-1].strip().removeprefix("forecast ")
     assert as_json(likeliest.removesuffix(" --save"))["net_sales"] == 15
+
+
+def test_a_row_of_dashes_or_units_is_no_order():
+    write("a.csv", "Receipt,Item,Qty,Net Sales\n-,,-,$\n1,Tea,2,6\n2,Pie,1,8\n")
+    result = as_json("check a.csv")
+    assert (result["orders"], result["items_sold"], result["net_sales"]) == (2, 3, 14)

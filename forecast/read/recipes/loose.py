@@ -44,9 +44,10 @@ def loose_terms(
         elif role == "refund":
             comes_off = is_price or (sales.role != "amount" and not profile.rows.summed)
             is_gross = comes_off and not any(rung.role == "amount" for rung in ladder.rungs)
-            questions.append(
-                [_off(readings[0], "refund") if is_gross else _inside(readings[0], "refund")]
-            )
+            is_vague = sales.role == "total" and len(ladder.rungs) == 1 and not sales.settled
+            assumed = _taken_after(sales, readings[0]) if is_vague and readings[0].size else ""
+            inside = _inside(readings[0], "refund", assumed)
+            questions.append([_off(readings[0], "refund") if is_gross else inside])
         elif role in ("included", "credit"):
             part: Part = "tax" if role == "included" else "discount"
             questions.append([_off(readings[0], part, -1 if role == "included" else 1)])
@@ -101,8 +102,11 @@ def _discount(
         return [inside] if verdict else off
     if 1 in stages or not sales.role:
         return [*off, inside]
-    text = f'"{sales.header}" was taken to be after "{first.header}". No other column confirms it.'
-    return [replace(inside, assumed=text)]
+    return [replace(inside, assumed=_taken_after(sales, first))]
+
+
+def _taken_after(sales: Figure, part: Figure) -> str:
+    return f'"{sales.header}" was taken to be after "{part.header}". No other column confirms it.'
 
 
 def _is_off_already(sales: Figure, discount: Figure, profile: Profile) -> bool | None:

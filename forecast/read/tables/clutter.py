@@ -77,7 +77,8 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     anchors = [role for role in ("order_id", "timestamp") if role in table]
     name, unanchored = table[by], table.blank(*anchors)
     remark = table.blank(*figures) & (name.blank | (unanchored & bool(anchors and figures)))
-    if (nameless := np.flatnonzero(name.blank & unanchored)).size and figures:  # a footer
+    nameless = np.flatnonzero(name.blank & unanchored if by in anchors else name.blank)
+    if nameless.size and figures:  # a footer, or a row of dashes or units
         remark[nameless] |= ~np.any(
             [found(c.values.take(c.codes[nameless]), "[0-9]") for c in table.every(*figures)],
             axis=0,
