@@ -39,7 +39,7 @@ class Candidate:
 
     @property
     def roles(self) -> set[str]:
-        return {rung.role for rung in self.ladder.rungs}
+        return self.ladder.roles
 
 
 def net_sales(
@@ -216,9 +216,8 @@ def _credible(found: Sequence[Candidate]) -> list[Candidate]:
 
     def is_rival(own: Candidate) -> bool:
         echoes = any(patterns.close(own.orders, other.orders).mean() > 0.5 for other in strong)
-        if own.roles <= {"payout", "cost"} or not (
-            own.is_confirmed or own.start.is_money or echoes
-        ):
+        is_money = own.is_confirmed or own.start.is_money or echoes
+        if own.roles <= {"payout", "cost"} or not is_money:
             return False
         gaps = [(other, other.orders - own.orders) for other in strong]
         return any(

@@ -15,18 +15,10 @@ from forecast.read.recipes.profile import Figure
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.recipes.sums import Sum, sums_among
 
-PARTS: tuple[str, ...] = (
-    "discount",
-    "refund",
-    "tax",
-    "fee",
-    "commission",
-    "charge",
-    "void",
-    "included",
-    "credit",
+PARTS = (
+    *("discount", "refund", "tax", "tax_rate", "fee"),
+    *("commission", "charge", "void", "included", "credit"),
 )
-PARTS += ("tax_rate",)
 # The order in which a bill is worked out.
 STAGES = {"price": 0, "gross": 1, "amount": 2, "total": 3, "with_tax": 4, "payout": 5}
 OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep
@@ -42,6 +34,10 @@ class Ladder:
 
     rungs: dict[Figure, dict[Figure, int]]
     choices: dict[Figure, list[Choice]] = field(default_factory=dict)  # the likeliest first
+
+    @property
+    def roles(self) -> set[str]:
+        return {rung.role for rung in self.rungs}
 
     def readings(self) -> Iterator[tuple[Figure, dict[Figure, Term]]]:
         """Each way to net sales: the nearest rung, and the terms that it still needs."""

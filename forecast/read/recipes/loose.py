@@ -42,19 +42,13 @@ def loose_terms(
         if role == "discount" and not (has_sum and all(f.term.form == "rate" for f in readings)):
             questions.append(_discount(ladder, sales, readings, goes_on, profile))
         elif role == "refund":
-            comes_off = is_price or (sales.role != "amount" and not profile.rows.summed)
-            is_gross = comes_off and not any(rung.role == "amount" for rung in ladder.rungs)
-            is_vague = sales.role == "total" and len(ladder.rungs) == 1 and not sales.settled
-            assumed = _taken_after(sales, readings[0]) if is_vague and readings[0].size else ""
-            inside = _inside(readings[0], "refund", assumed)
-            questions.append([_off(readings[0], "refund") if is_gross else inside])
+            questions.append([_refund(ladder, sales, readings[0], profile)])
         elif role in ("included", "credit"):
             part: Part = "tax" if role == "included" else "discount"
             questions.append([_off(readings[0], part, -1 if role == "included" else 1)])
         elif role == "portion" and is_price and unconfirmed and is_add_on(readings[0].header):
-            questions.append(
-                [_off(readings[0], "discount", 1), Treatment()]
-            )  # or it is in the price
+            # It may be on top of the price, or in it already.
+            questions.append([_off(readings[0], "discount", 1), Treatment()])
         elif (
             not role
             and unconfirmed
@@ -77,10 +71,23 @@ def _inside(figure: Figure, part: Part, assumed: str = "") -> Treatment:
     return Treatment(inside=(replace(figure.term, part=part, sign=-1),), assumed=assumed)
 
 
+def _all_off(figures: Sequence[Figure], part: Part) -> dict[Figure, Term]:
+    return {figure: replace(figure.term, part=part, sign=-1) for figure in figures}
+
+
+def _refund(ladder: Ladder, sales: Figure, refund: Figure, profile: Profile) -> Treatment:
+    comes_off = stage(sales) in (0, 1) or (sales.role != "amount" and not profile.rows.summed)
+    if comes_off and "amount" not in ladder.roles:
+        return _off(refund, "refund")
+    is_vague = sales.role == "total" and len(ladder.rungs) == 1 and not sales.settled
+    assumed = _taken_after(sales, refund) if is_vague and refund.size else ""
+    return _inside(refund, "refund", assumed)
+
+
 def _discount(
     ladder: Ladder, sales: Figure, readings: list[Figure], goes_on: bool, profile: Profile
 ) -> list[Treatment]:
-    first, roles = readings[0], {rung.role for rung in ladder.rungs}
+    first = readings[0]
     possible = [f for f in readings if np.mean(f.orders > sales.orders + 0.01) < 0.02] or readings
     off, inside = [_off(figure, "discount") for figure in possible], _inside(first, "discount")
     if len(readings) > 1:  # money or a rate: it cannot be known, and changes only gross sales
@@ -94,7 +101,7 @@ def _discount(
     if 0 in stages:  # quantity × price is before it, unless the price is what was paid
         verdict = _is_off_already(sales, first, profile)
         return [inside] if verdict else off if verdict is False and not has_tax else [*off, inside]
-    if "amount" in roles:
+    if "amount" in ladder.roles:
         return [inside]
     if has_tax:  # tax is worked out after discounts; but a platform may take its own off later
         return [*off, inside] if goes_on else [inside]
@@ -147,10 +154,9 @@ def _tax(
     )
     is_whole_bill = sales.role == "with_tax" and len(ladder.rungs) == 1
     rates = [figure for figure in loose if figure.role == "tax_rate"]
-    has_net = any(rung.role == "amount" for rung in ladder.rungs)
+    has_net = "amount" in ladder.roles
     if rates and not taxes and not has_net and (is_whole_bill or says_with_tax(sales.header)):
-        off = {f: replace(f.term, part="tax", sign=-1) for f in rates}
-        off |= {f: replace(f.term, part="fee", sign=-1) for f in fees if is_whole_bill}
+        off = _all_off(rates, "tax") | _all_off(fees if is_whole_bill else [], "fee")
         return [Treatment(off, assumed=f'"{sales.header}" includes tax, which was taken off.')]
     if not taxes and not (fees and is_whole_bill):
         if sales.role in ("total", "with_tax") and len(ladder.rungs) == 1 and not sales.settled:
@@ -161,8 +167,8 @@ def _tax(
                 )
             ]
         return [Treatment()]
-    off = {f: replace(f.term, part="tax", sign=-1) for f in taxes}
-    with_fees = off | {f: replace(f.term, part="fee", sign=-1) for f in fees}
+    off = _all_off(taxes, "tax")
+    with_fees = off | _all_off(fees, "fee")
     if sales.settled:
         return [Treatment(with_fees) if sales.role == "with_tax" else Treatment()]
     tax, fee = (sum((f.orders for f in own), np.zeros(1)) for own in (taxes, fees))

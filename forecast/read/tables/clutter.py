@@ -9,6 +9,7 @@ from forecast.read import words
 from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
+from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 from forecast.read.tables.sample import RUN, Sample
@@ -62,7 +63,7 @@ def without_grand_total(table: Table) -> tuple[Table, Table]:
     listing = not table.every("order_id", "timestamp") and 5 < len(table) < PRINTED
     proofs, possible = np.zeros(len(ends), int), odd | listing
     for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
-        values = np.nan_to_num(any_numbers(table, column).values)
+        values = _money(table, column)
         sums = np.abs(values.sum() - 2 * values[ends]) <= CENT * (1 + len(table) / 100)
         proofs += sums & (values[ends] != 0) & (np.count_nonzero(values) > 2)
         possible &= sums | (values[ends] == 0) | (column not in known)
@@ -89,7 +90,7 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
     if by == "item" and "order_id" in table and figures and _has_a_sum_for_each_order(table):
-        total |= _sums_of_orders(table, table[_summed(table)])[0]
+        total |= _sums_of_orders(_runs_of_orders(table), _money(table, table[_summed(table)]))
         remark |= table.blank(_summed(table), "quantity")  # how it was paid
 
     # One dish's price or share may well equal the sum of others', so that proves nothing.
@@ -100,9 +101,7 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
         and anchors
         and 0 < (labelled := unanchored & ~total & ~remark & ~name.blank).mean() < 0.5
     ):
-        values = np.where(
-            total | remark, 0, np.nan_to_num(any_numbers(table, table[_summed(table)]).values)
-        )
+        values = np.where(total | remark, 0, _money(table, table[_summed(table)]))
         sums = _sums_of_others(values, labelled, total, labelled)
         total |= sums & (
             sums.sum() >= max(2, NEARLY_ALL * labelled.sum())
@@ -110,8 +109,7 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     if by in anchors:  # with no items, a row with no number or date may only carry on the one above
         unsure &= False
     if unsure.any() and figures:
-        values = any_numbers(table, table[_summed(table)]).values
-        values = np.where(total | remark, 0, np.nan_to_num(values))
+        values = np.where(total | remark, 0, _money(table, table[_summed(table)]))
         sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
         # A summary may have several levels of them, each of which adds up all the items.
         levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
@@ -171,21 +169,27 @@ def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str
 def _has_a_sum_for_each_order(table: Table) -> bool:
     """Some tills list each sale, and then its lines, and name both."""
     start = table.take(np.arange(min(len(table), RUN)))
-    column = Sample(start).of(start[_summed(table)])
-    sums, lines = _sums_of_orders(start, column)
-    is_named = not start["item"].blank[sums].any()
-    orders = 1 + np.count_nonzero(np.diff(start["order_id"].codes))
-    return bool(is_named and sums.sum() >= NEARLY_ALL * orders and (lines[sums] > 1).any())
+    orders = _runs_of_orders(start)
+    values = _money(start, Sample(start).of(start[_summed(table)]))
+    sums = _sums_of_orders(orders, values)
+    if start["item"].blank[sums].any() or sums.sum() < NEARLY_ALL * len(orders.first):
+        return False
+    lines = orders.total((values != 0).astype(int)) - 1
+    return bool((lines[sums[orders.first]] > 1).any())
 
 
-def _sums_of_orders(table: Table, column: Column) -> tuple[Array, Array]:
-    """The first rows of orders that add up the rest, and for each row how many rows that is."""
-    values = np.nan_to_num(any_numbers(table, column).values)
-    is_first = np.diff(table["order_id"].codes, prepend=-1) != 0
-    order = np.cumsum(is_first) - 1
-    rest = np.bincount(order, values)[order] - values
-    adds_up = np.isclose(values, rest, atol=2 * CENT) & (values != 0)
-    return is_first & adds_up, np.bincount(order, values != 0)[order] - 1
+def _runs_of_orders(table: Table) -> Tickets:
+    return Tickets.of(np.diff(table["order_id"].codes, prepend=-1) != 0)
+
+
+def _money(table: Table, column: Column) -> Array:
+    return np.nan_to_num(any_numbers(table, column).values)
+
+
+def _sums_of_orders(orders: Tickets, values: Array) -> Array:
+    """The first rows of orders that add up the rest."""
+    rest = orders.on_lines(orders.total(values)) - values
+    return ~orders.later & np.isclose(values, rest, atol=2 * CENT) & (values != 0)
 
 
 def _says_total(texts: pa.Array, pattern: str) -> Array:

@@ -103,7 +103,8 @@ def prove_item(table: Table) -> Table:
     fit = [column for column, score in scores.items() if score >= least]
     most = max((len(sample.of(column).values) for column in fit), default=0)
     fit = [column for column in fit if len(sample.of(column).values) == most]
-    fit = list({tuple(sample.of(column).texts()): column for column in fit[::-1]}.values())[::-1]
+    texts = [sample.of(column).texts() for column in fit]  # a copy is no rival
+    fit = [column for n, column in enumerate(fit) if texts[n] not in texts[:n]]
     fit = [column for column in fit if not sample.is_id(column)] or fit[:1]
     fit = [column for column in fit if "name" in plain(column.header)][:1] or fit
     if not fit and "item_code" in table:
@@ -207,9 +208,8 @@ def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
     own = sample.of(column)
     if own.blank.mean() > NEARLY_ALL or not sample.is_id(column):
         return False
-    if sample.is_private(column) and not re.search(
-        f"({BILL})(id|no|number)$", plain(column.header)
-    ):
+    names_an_order = re.search(f"({BILL})(id|no|number)$", plain(column.header))
+    if sample.is_private(column) and not names_an_order:
         return False  # a customer's phone number groups lines too
     if is_personal(column.header) or looks_like_dates(own.distinct()[:20]):
         return False
