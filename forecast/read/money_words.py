@@ -10,7 +10,7 @@ _CHANGES = r"(tax(es)?|vat|gst|disc\w*|refunds?|returns?|voids?|fees?|tips?|prom
 _AFTER = re.compile(rf"\b(incl?|including|inclusive of|with|plus|after|less|net of) {_CHANGES}\b")
 _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pre) {_CHANGES}\b")
 
-EXEMPT = r"\bnon ?taxable|\bexempt|\bzero rated"
+EXEMPT = r"\bnon ?taxable|\bexempt\b|\bzero rated"
 ADD_ON = "modifiers?|add ?ons?|extras"
 _BAND = r"[0-9 ]+ pct"  # of tax, as in "Net 20%"
 
@@ -35,6 +35,7 @@ _ROLES = (
     ),
     ("total", r"discounted"),
     ("discount", r"disc(ount|\b)|promo|coupon|\boffers?\b|rebate|markdown|\bcomps?\b|savings?\b"),
+    ("discount", r"funded loyalty|loyalty (reward|redemption)s?\b"),
     ("void", r"\bvoid"),
     ("refund", r"refund|\breturns?\b|chargeback"),
     ("portion", rf"{EXEMPT}|^(net|sales|net sales|turnover) (at )?{_BAND}$"),

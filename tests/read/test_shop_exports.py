@@ -161,3 +161,19 @@ def test_a_row_of_dashes_or_units_is_no_order():
     write("a.csv", "Receipt,Item,Qty,Net Sales\n-,,-,$\n1,Tea,2,6\n2,Pie,1,8\n")
     result = as_json("check a.csv")
     assert (result["orders"], result["items_sold"], result["net_sales"]) == (2, 3, 14)
+
+
+def test_loyalty_that_the_owner_funds_is_a_discount():
+    assert net_sales(
+        "order_number,order_date,subtotal,subtotal_sales_tax,tip,merchant_total,commission,"
+        "merchant_funded_promotion,merchant_funded_loyalty,merchant_net_total\n"
+        "1,2026-03-13,40,3.20,0,43.20,-8,0,0,35.20\n"
+        "2,2026-03-13,25,2.00,3,30.00,-5,-4,0,21.00\n"
+        "3,2026-03-14,60,4.80,0,64.80,-12,0,-7,45.80\n"
+        "4,2026-03-14,35,2.80,2,39.80,-7,0,0,32.80\n"
+    ) == approx(160 - 4 - 7)
+
+
+def test_semicolons_with_a_comma_in_every_row_and_no_known_header():
+    write("a.csv", "День;Блюдо;Сумма, р.\n13.03.2026;Борщ;380,5\n14.03.2026;Чай;90,0\n")
+    assert as_json("check a.csv --column 'amount=Сумма, р.'")["net_sales"] == 470.5

@@ -90,12 +90,14 @@ def _head(lines: list[str], separator: str) -> list[list[str]]:
     return rows
 
 
-def _tidiness(head: list[list[str]]) -> tuple[int, int]:
+def _tidiness(head: list[list[str]]) -> tuple[int, int, int]:
+    """By its header, then by its rows of one width, and then by that width."""
     widths = Counter(len(row) for row in head if len(row) > 1)
     if not widths:
-        return 0, 0
+        return 0, 0, 0
     score = find_header([row[: limits.COLUMNS] for row in head if len(row) > 1])[1]
-    return score, max(widths.values())
+    width, rows = widths.most_common(1)[0]
+    return score, rows, width
 
 
 @dataclass(frozen=True)

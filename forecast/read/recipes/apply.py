@@ -90,7 +90,8 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
     )
     inside = total(sums, "tax", "fee", base=net)
     taxed = net if inside is None else net - inside
-    if (on_top := total(rates, "tax", base=taxed)) is not None:  # 20% on top is a sixth of the sum
+    on_top = total(rates, "tax", "fee", base=taxed)
+    if on_top is not None:  # 20% on top is a sixth of the sum
         inside = _plus(inside, taxed * ratio(on_top, taxed + on_top))
     if inside is not None:
         kept = 1 - ratio(inside, net)
