@@ -2,29 +2,26 @@
 
 import csv
 import io
-import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from forecast import progress
-from forecast.cores import CORES
+from forecast.cores import worked_ahead
 from forecast.read import limits
-from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, encode, found
+from forecast.read.files.blocks import Block, Parser
+from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, blanks, comes_in_runs, found
 from forecast.read.roles import find_header
 from forecast.records.basics import InputError
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-BLOCK = 2 << 20
+BLOCK = 4 << 20  # bytes that are parsed at a time; chosen by timing
 LINE = 100_000  # characters of a line that are looked at in the search for the header
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030", "cp949"]
@@ -43,16 +40,13 @@ def delimited_sheet(address: str, name: str, opener: Opener, encoding: str = "")
     heads = {mark: _head(lines, mark) for mark in marks}
     separator = max(marks, key=lambda mark: len(marks) > 1 and _tidiness(heads[mark]))
     head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
-    if (
-        len(head) > 1
-        and len(head[0]) == 1
-        and len(inner := _head(head[0], separator)[0]) == len(head[1])
-    ):
-        head[0] = inner  # a header that was quoted whole
+    if len(head) > 1 and len(head[0]) == 1:  # the header may have been quoted whole
+        inner = _head(head[0], separator)[0]
+        head[0] = inner if len(inner) == len(head[1]) else head[0]
     first_row = 0 if start.lower().lstrip('"').startswith("sep=") else 1  # Excel hides that line
     text = _Text(address, opener, encoding, separator, head, first_row)
     if start.strip() and not any(map(any, head)):
-        text.refuse_bad_quotes()
+        text.refuse_faults()
     return Sheet(
         address,
         (name,),
@@ -112,110 +106,69 @@ class _Text:
     def load(self, header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
         widths = Counter(len(row) for row in self.head[max(header, 0) :] if any(row))
         width = widths.most_common(1)[0][0]
-        named = (
-            max(len(row) for row in self.head[max(header - 1, 0) : header + 1])
-            if header >= 0
-            else width
-        )
-        beyond = range(named, width)  # where only a trailing separator should be
-        columns = range(width) if wanted is None else [*(c for c in wanted if c < width), *beyond]
-        ragged: dict[int, str] = {}
-        chunks, rows = self._parse(width, columns, ragged)
-        odd = {row: self._cells(row, text) for row, text in ragged.items()}
+        named = max(map(len, self.head[max(header - 1, 0) : header + 1]), default=width)
+        beyond = range(0 if wanted is None else width)[named:]  # only a trailing separator's
+        columns = None if wanted is None else [*(c for c in wanted if c < width), *beyond]
+        blocks = list(self._blocks(width, columns))
         if wanted is None:
-            wanted = range(max(width, named, *map(len, odd.values())))
+            wanted = range(max([named, *(len(block.cells) for block in blocks)]))
             limits.refuse_over(len(wanted), limits.COLUMNS, "columns", self.address, RESAVE)
-            beyond = range(0)
-        else:
-            self._refuse_long(max(header, 0), width, odd)
-
-        row_numbers = np.fromiter(odd, np.int64, len(odd))
-        lists = pa.array(list(odd.values()), pa.list_(pa.string()))
-        starts, sizes = np.asarray(lists.offsets)[:-1], np.asarray(lists.value_lengths())
-        loaded = {}
-        for column in (*wanted, *beyond):
-            regular = chunks.pop(column, None) or [encode(pa.repeat("", rows))]
-            others = lists.values.take(pa.array(starts + column, mask=sizes <= column))
-            spliced = _splice(regular, row_numbers, others.fill_null("")) if odd else regular
-            loaded[column] = pa.chunked_array(spliced).slice(header + 1).chunks
-        for column in beyond:
-            cells = pa.chunked_array(loaded.pop(column), pa.dictionary(pa.int32(), pa.string()))
-            if (filled := found(cells.cast(pa.string()), r"\S")).any():
-                raise self._too_many_cells(header + 1 + int(filled.argmax()))
+        loaded: dict[int, Chunks] = {column: [] for column in wanted}
+        start = 0
+        for block in blocks:
+            above = max(header + 1 - start, 0)
+            if columns is not None:
+                ragged = {start + row: cells for row, cells in block.ragged.items()}
+                self._refuse_long(max(header, 0), width, ragged)
+            for cells in (block.cells[column][above:] for column in beyond):
+                if (filled := found(cells.dictionary_decode(), r"\S")).any():
+                    raise self._too_many_cells(start + above + int(filled.argmax()))
+            for column, chunks in loaded.items():
+                chunks.append((block.cells.get(column) or blanks(block.rows))[above:])
+            start += block.rows
         return loaded
 
-    def _parse(
-        self, width: int, columns: Sequence[int], ragged: dict[int, str]
-    ) -> tuple[dict[int, Chunks], int]:
-        """The cells of the rows of the usual width. The other rows are put in `ragged`."""
-
-        def set_aside(row: pa.csv.InvalidRow) -> str:
-            ragged[row.number - 1] = row.text
-            return "skip"
-
-        def digest(batch: pa.RecordBatch) -> tuple[Chunks, bool]:
-            swallowed = any(self._holds_rows(cells, width) for cells in batch.columns)
-            return [encode(batch.column(column)) for column in columns], swallowed
-
-        done: list[tuple[Chunks, bool]] = []
-        pending: deque[Future[tuple[Chunks, bool]]] = deque()
-        rows = 0
-        # One thread parses, since only then does pyarrow number the rows; others digest.
-        with ThreadPoolExecutor(CORES) as pool:
-            for batch in self._batches(width, columns, set_aside):
-                if done:
-                    pending.append(pool.submit(digest, batch))
-                else:  # a small file is not worth starting a thread for
-                    done.append(digest(batch))
-                if len(pending) > 4:
-                    done.append(pending.popleft().result())
-                rows += len(batch)
+    def _blocks(self, width: int, columns: Sequence[int] | None) -> Iterator[Block]:
+        samples = enumerate(zip_longest(*self.head, fillvalue=""))
+        in_runs = {column for column, cells in samples if comes_in_runs(cells)}
+        parse = Parser(self.separator, width, columns, in_runs).parse
+        rows, unfinished, is_checked = 0, b"", False
+        try:
+            for text, result in worked_ahead(parse, self._texts()):
+                block = parse(unfinished + text) if unfinished else result()
+                if block.is_suspect and not is_checked:
+                    self.refuse_faults()
+                    is_checked = True
+                rows, unfinished = rows + block.rows, block.unfinished
+                if len(unfinished) > BLOCK:
+                    break
                 limits.refuse_over(rows, limits.ROWS, "rows", self.address, "Export less time.")
                 progress.doing(f"Reading {self.address}: {rows:,} rows")
-        done += [future.result() for future in pending]
-        if any(swallowed for _, swallowed in done):
-            self.refuse_bad_quotes()
-        return {c: [chunks[i] for chunks, _ in done] for i, c in enumerate(columns)}, rows
+                yield block
+        except (pa.ArrowInvalid, UnicodeError, csv.Error):
+            self.refuse_faults(in_encoding=True)
+            raise self._bad_encoding(self.address) from None
+        if unfinished:
+            raise self._bad_quote(rows)
 
-    def _batches(
-        self, width: int, columns: Sequence[int], set_aside: Callable[..., str]
-    ) -> Iterator[pa.RecordBatch]:
-        types = {str(c): pa.string() if c in columns else pa.binary() for c in range(width)}
+    def _texts(self) -> Iterator[bytes]:
+        """The file in UTF-8, cut after the last line of each block."""
         encoding = "utf8" if self.encoding.lower().startswith("utf-8") else self.encoding
-        try:
-            with self.opener() as file:
-                yield from pa.csv.open_csv(
-                    file,
-                    pa.csv.ReadOptions(
-                        use_threads=False,
-                        block_size=BLOCK,
-                        column_names=list(types),
-                        encoding=encoding,
-                    ),
-                    pa.csv.ParseOptions(
-                        delimiter=self.separator,
-                        newlines_in_values=True,
-                        ignore_empty_lines=False,
-                        invalid_row_handler=set_aside,
-                    ),
-                    pa.csv.ConvertOptions(column_types=types),
-                )
-        except (pa.ArrowInvalid, UnicodeError) as error:
-            self.refuse_bad_quotes()
-            row = re.search(r"Row #(\d+)", str(error))
-            where = self._where(int(row[1]) - 1) if row else self.address
-            raise InputError(f"{where}: the text is not all {self.encoding}. {RESAVE}") from None
+        with self.opener() as file:
+            stream = pa.transcoding_input_stream(pa.PythonFile(file, "r"), encoding, "utf8")
+            rest = b""
+            while data := stream.read(BLOCK):
+                if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                    yield rest + memoryview(data)[:end]
+                    rest = b""
+                rest += data[end:]
+                if len(rest) > 2 * BLOCK:
+                    raise csv.Error("a line has no end")
+        if rest:
+            yield rest + b"\n"
 
-    def _holds_rows(self, cells: pa.Array, width: int) -> bool:
-        """An unclosed quote makes pyarrow take the rows after it for one cell, in silence."""
-        text = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
-        if not len(text) or text.min() > ord("\r"):
-            return False
-        broken = cells.filter(found(cells, r"[\r\n]."))
-        marks = pa.compute.count_substring(broken, self.separator)
-        return bool((np.asarray(marks) >= width // 2).any())
-
-    def refuse_bad_quotes(self) -> None:
+    def refuse_faults(self, in_encoding: bool = False) -> None:
+        """Go slowly through the file, to name the row of a stray quote or of a bad character."""
         row = 0
         with _as_text(self.opener, self.encoding) as file:
             lines = iter(lambda: file.readline(BLOCK), "")
@@ -223,6 +176,8 @@ class _Text:
                 for cells in csv.reader(lines, delimiter=self.separator, strict=True):
                     if any(self._is_rows(cell, len(cells)) for cell in cells if "\n" in cell):
                         raise self._bad_quote(row)
+                    if in_encoding and "\N{REPLACEMENT CHARACTER}" in "".join(cells):
+                        raise self._bad_encoding(self._where(row))
                     row += 1
             except csv.Error:
                 raise self._bad_quote(row) from None
@@ -231,13 +186,6 @@ class _Text:
         """Whether a line inside a cell has a row's shape: as many cells, some of them figures."""
         inner = (line.split(self.separator) for line in cell.splitlines()[1:])
         return any(len(row) == width > 2 and any(map(str.isdigit, row)) for row in inner)
-
-    def _cells(self, row: int, text: str) -> list[str]:
-        try:
-            cells = next(csv.reader([text], delimiter=self.separator, strict="\n" in text), [])
-        except csv.Error:
-            raise self._bad_quote(row) from None
-        return cells
 
     def _refuse_long(self, header: int, width: int, odd: dict[int, list[str]]) -> None:
         named = max(column for column, name in enumerate(self.head[header]) if name) + 1
@@ -266,23 +214,5 @@ class _Text:
             f"than the limit of {limits.CELL:,} bytes. Close or remove the quote."
         )
 
-
-def _splice(regular: Chunks, row_numbers: np.ndarray, others: pa.Array) -> Chunks:
-    """Put the set-aside rows' cells back among the regular ones."""
-    spliced, done, used = [], 0, 0
-    before = row_numbers - np.arange(len(row_numbers))  # regular rows ahead of each
-    for number, chunk in enumerate(regular, 1):
-        end = (
-            len(row_numbers)
-            if number == len(regular)
-            else np.searchsorted(before, done + len(chunk))
-        )
-        at, done = before[used:end] - done, done + len(chunk)
-        if len(at):
-            own = encode(others[used:end])
-            codes = np.insert(chunk.indices, at, len(chunk.dictionary) + own.indices.to_numpy())
-            values = pa.concat_arrays([chunk.dictionary, own.dictionary])
-            chunk = pa.DictionaryArray.from_arrays(codes, values)
-        spliced.append(chunk)
-        used = int(end)
-    return spliced
+    def _bad_encoding(self, where: str) -> InputError:
+        return InputError(f"{where}: the text is not all {self.encoding}. {RESAVE}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import ne
 
 import numpy as np
 import pyarrow as pa
@@ -14,23 +15,30 @@ ERROR, UNCALCULATED = "#ERROR", "#UNCALCULATED"  # what such cells of a workbook
 HEAD = 200  # rows in which a header is sought
 # These three bear only on speed, and were chosen by timing.
 FEW_CELLS = 4096  # are hashed sooner than they are sampled
-SAMPLE = 512  # cells
-FEW_LABELS = 32  # distinct cells in a sample, under which hashing is cheap
+FEW_LABELS = 16  # distinct cells in a sample, under which hashing is cheap
+NEW_VALUES = 0.9  # of a sample's runs, that must each hold a value not seen before
 
 Chunks = list[pa.DictionaryArray]
 
 
 def encode(cells: pa.Array) -> pa.DictionaryArray:
     """Cells as indices into fewer values. A value may still be listed twice."""
-    if len(cells) > FEW_CELLS and not cells.null_count and _repeat_only_in_runs(cells[-SAMPLE:]):
-        return runs(cells)
-    return pc.dictionary_encode(cells, null_encoding="encode")
+    if len(cells) <= FEW_CELLS:
+        return pc.dictionary_encode(cells, null_encoding="encode")
+    if isinstance(cells, pa.DictionaryArray):
+        coded = cells
+    elif not cells.null_count and comes_in_runs(cells[-HEAD:].to_pylist()):
+        coded = runs(cells)
+    else:
+        coded = pc.dictionary_encode(cells, null_encoding="encode")
+    narrow = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
+    return pa.DictionaryArray.from_arrays(narrow, coded.dictionary, safe=False)
 
 
-def _repeat_only_in_runs(sample: pa.Array) -> bool:
+def comes_in_runs(sample: Sequence[object]) -> bool:
     """Order numbers and times repeat only on neighbouring rows, so hashing finds nothing more."""
-    codes = sample.dictionary_encode().indices.to_numpy()
-    return bool(codes.max() >= max(0.9 * np.count_nonzero(codes[1:] != codes[:-1]), FEW_LABELS))
+    changes = sum(map(ne, sample, sample[1:]))
+    return len(set(sample)) >= max(NEW_VALUES * changes, FEW_LABELS)
 
 
 def runs(cells: pa.Array) -> pa.DictionaryArray:
@@ -38,6 +46,10 @@ def runs(cells: pa.Array) -> pa.DictionaryArray:
     starts[1:] = pc.not_equal(cells[1:], cells[:-1])
     codes = np.cumsum(starts, dtype=np.int32) - 1
     return pa.DictionaryArray.from_arrays(codes, cells.filter(starts), safe=False)
+
+
+def blanks(rows: int) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int8), [""])
 
 
 def found(values: pa.Array, pattern: str) -> Array:
