@@ -132,9 +132,9 @@ def baskets():
         return
     log = forecast.check(pa.concat_tables(inputs.blocks(620_000)).to_pandas()).log
     log = log.take(np.arange(log.orders) < 200_000)
-    orders = Baskets.of(log.starts, log.item, log.units, log.net)
+    orders = Baskets.of(log)
     units = orders.sold / len(orders) * np.random.default_rng(1).lognormal(0, 0.3, 200)
-    lines = {"order": log.on_lines(np.arange(len(orders))) + 1, "item": log.item + 1}
+    lines = {"order": log.tickets.of_line + 1, "item": log.item + 1}
     frames = (
         pd.DataFrame({**lines, "units": log.units, "net": log.net}),
         pd.DataFrame({"units": units}),
@@ -142,7 +142,7 @@ def baskets():
     files = [inputs.made(f"baskets-{n}.csv", frame.to_csv) for n, frame in enumerate(frames)]
 
     def weigh():
-        return calibrate(Patterns.of_baskets(orders.units), units).weights @ orders.values
+        return calibrate(Patterns.of_baskets(orders.units.rows), units).weights @ orders.values
 
     runs = [(race(3, weigh)[0], once(["Rscript", HERE / "rake.R", *files])) for _ in range(3)]
     ours, theirs = runs[-1]

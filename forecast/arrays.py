@@ -1,14 +1,60 @@
 """Array operations that numpy lacks."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forecast.cores import side_by_side
+
 Array = NDArray[Any]
+Result = TypeVar("Result")
+
+BLOCK = 1 << 18  # rows whose working arrays stay in a core's cache; chosen by timing
 
 
-def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
+def in_blocks(work: Callable[[slice], Result], rows: int, size: int = BLOCK) -> list[Result]:
+    """The work on each block of the rows, side by side."""
+    blocks = [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+    return side_by_side(work, blocks, len(blocks) > 1)
+
+
+def by_blocks(work: Callable[[slice], Array], rows: int) -> Array:
+    """A value for each row. Only the result is held whole, and none of the steps to it."""
+    if rows <= BLOCK:
+        return work(slice(0, rows))
+    result = np.empty(rows, work(slice(0, 1)).dtype)
+    in_blocks(lambda block: np.copyto(result[block], work(block)), rows)
+    return result
+
+
+def look_up(table: Array, codes: Array) -> Array:
+    """table[codes], about three times as fast on millions of codes."""
+    return by_blocks(lambda block: table.take(codes[block]), len(codes))
+
+
+def sum_by(codes: Array, values: Array | None, count: int) -> Array:
+    """The sum of the values for each code; or with no values, how often it comes."""
+
+    def of_block(block: slice) -> Array:
+        return np.bincount(codes[block], None if values is None else values[block], count)
+
+    return np.sum(in_blocks(of_block, len(codes), max(BLOCK, 8 * count)), axis=0)
+
+
+def in_use(codes: Array, count: int) -> Array:
+    """The mask of the codes that come at all."""
+    used = np.zeros(count, bool)
+
+    def mark(block: slice) -> None:
+        used[codes[block].astype(np.intp)] = True
+
+    in_blocks(mark, len(codes))
+    return used
+
+
+def ratio(top: Array | float, bottom: Array | float, otherwise: float | Array = 0.0) -> Array:
     """top ÷ bottom, where bottom is not 0."""
     top, bottom = np.asarray(top), np.asarray(bottom)
     with np.errstate(divide="ignore", invalid="ignore"):  # faster than dividing under a mask
@@ -20,11 +66,10 @@ def ratio(top: Array, bottom: Array, otherwise: float | Array = 0.0) -> Array:
 
 def compact(codes: Array, count: int) -> tuple[Array, Array]:
     """Renumber codes without gaps: (the old codes in use, the new codes)."""
-    used = np.zeros(count, bool)
-    used[codes] = True
+    used = in_use(codes, count)
     if used.all():
         return np.arange(count), codes
-    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+    return np.flatnonzero(used), look_up(np.cumsum(used, dtype=np.int32) - 1, codes)
 
 
 def stable_order(keys: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -36,3 +37,12 @@ def worked_ahead(
             if len(waiting) > WAITING:
                 yield waiting.popleft()
         yield from waiting
+
+
+@contextmanager
+def meanwhile(*calls: Callable[[], object]) -> Iterator[None]:
+    """Give another core a head start on what is needed later. Any error is met again then."""
+    with ThreadPoolExecutor(1) as pool:
+        for call in calls:
+            pool.submit(call)
+        yield

@@ -1,7 +1,6 @@
 """One target's whole forecast: an order, the volume, and the accounts, under each scenario."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ import numpy as np
 from forecast import progress
 from forecast.city.notes import cautions
 from forecast.city.tracking import followed
-from forecast.cores import CORES
+from forecast.cores import meanwhile, side_by_side
 from forecast.finance.basis import Basis, basis, once_trading
 from forecast.finance.outlook import Simulated, against_plan, outlook
 from forecast.finance.projection import Case
@@ -70,14 +69,12 @@ class Forecaster:
 
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
         """The first works out what all share, so that the rest can go side by side."""
-        with ThreadPoolExecutor(CORES) as pool:
-            peers = self.peers({**cities[0].plan, **self.changes})
-            # These get a head start. Any error in them is met again below.
-            pool.submit(lambda: self.source.orders and self.source.orders.baskets.patterns)
-            pool.submit(lambda: peers.sizes)
-            return _Cases(self, cities[0]).all(), *pool.map(
-                lambda city: _Cases(self, city).all(), cities[1:]
-            )
+        orders, peers = self.source.orders, self.peers({**cities[0].plan, **self.changes})
+        with meanwhile(lambda: orders and orders.baskets.patterns, lambda: peers.sizes):
+            first = _Cases(self, cities[0]).all()
+        return first, *side_by_side(
+            lambda own: _Cases(self, own).all(), cities[1:], len(cities) > 2
+        )
 
 
 @dataclass(frozen=True, eq=False)

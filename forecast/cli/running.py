@@ -14,13 +14,17 @@ import forecast
 
 Result = TypeVar("Result")
 
+TURN = 2e-4  # seconds that one thread may keep another waiting; Python's own is 25 times this
+KEPT_MEMORY = 31 << 20  # bytes; just under the most that has that effect
+
 
 @contextmanager
 def working() -> Iterator[None]:
     """Show progress, and turn input that must be fixed into a message and exit status 2."""
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # pyarrow's own holds on to memory
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow ours
     gc.disable()  # imports and workbooks make many objects, and little garbage
+    sys.setswitchinterval(TURN)
+    bytes(KEPT_MEMORY)  # glibc then keeps that much to use again, as mallopt(3) explains
     from forecast import progress
     from forecast.names import printable
 

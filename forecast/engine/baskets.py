@@ -6,8 +6,49 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, look_up, ratio, sum_by
 from forecast.engine.calibration import Fit, Patterns
+from forecast.records.log import Log
+from forecast.records.tickets import Tickets
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Orders × items, with an entry for each line."""
+
+    orders: Tickets
+    item: Array
+    values: Array
+    items: int
+
+    @cached_property
+    def _matrix(self) -> sparse.coo_array:
+        """Products are twice as fast in this form as by rows, which differ in length."""
+        shape = len(self.orders), self.items
+        return sparse.coo_array((self.values, (self.orders.of_line, self.item)), shape)
+
+    def by_order(self, of_items: Array) -> Array:
+        """Each order's sum, with a factor for each item."""
+        return np.atleast_1d(self._matrix @ of_items)
+
+    def by_item(self, of_orders: Array) -> Array:
+        """Each item's sum, with a weight for each order."""
+        return np.atleast_1d(self._matrix.T @ of_orders)
+
+    def by_group(self, group: Array, groups: int, weights: Array) -> Array:
+        """Groups × items, given each order's group and weight."""
+        cell = self.orders.on_lines(group * self.items) + self.item
+        sums = sum_by(cell, self.values * self.orders.on_lines(weights), groups * self.items)
+        return sums.reshape(groups, -1)
+
+    @cached_property
+    def totals(self) -> Array:
+        return sum_by(self.item, self.values, self.items)
+
+    @cached_property
+    def rows(self) -> sparse.csr_array:
+        starts = self.orders.starts.astype(self.item.dtype)
+        return sparse.csr_array((self.values, self.item, starts), (len(self.orders), self.items))
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,74 +56,60 @@ class Baskets:
     """Only items that were sold have a column, and only orders have a row."""
 
     items: Array  # each column's index in the log's items
-    tickets: Array  # which of the log's tickets are orders
-    units: sparse.csr_array
-    money: sparse.csr_array
+    tickets: Array | slice  # which of the log's tickets are orders
+    units: Lines
+    money: Lines
+    sizes: Array  # of each order
     refund_squares: Array  # for each item, Σ amount² of the refunds that belong to no order
     fits: dict[bytes, Fit] = field(default_factory=dict)  # the last one, by what it was to meet
 
     @classmethod
-    def of(cls, starts: Array, item: Array, quantity: Array, net: Array) -> "Baskets":
-        """Ticket t holds lines starts[t] to starts[t + 1].
+    def of(cls, log: Log) -> "Baskets":
+        """Money outside any order, or on no sold item, carries over as a proportion."""
+        units, money = (
+            Lines(log.tickets, log.item, own, len(log.items)) for own in (log.units, log.net)
+        )
+        is_order, is_sold = log.sizes > 0, units.totals > 0
+        items = np.flatnonzero(is_sold)
+        if is_order.all() and is_sold.all():
+            return cls(items, slice(None), units, money, log.sizes, np.zeros(len(items)))
 
-        Money outside any order, or on no sold item, carries over as a proportion.
-        """
-        shape = (len(starts) - 1, int(item.max()) + 1)
-        starts = starts.astype(item.dtype)
-        units = sparse.csr_array((quantity, item, starts), shape)
-        money = sparse.csr_array((net, item, starts), shape)
-        tickets = units @ np.ones(shape[1]) > 0
-        items = np.flatnonzero(column_sums(units))
-        if tickets.all() and len(items) == shape[1]:
-            return cls(items, tickets, units, money, np.zeros(len(items)))
-
-        loose = money[~tickets][:, items]
-        units, money = units[tickets][:, items], money[tickets][:, items]
-        kept = column_sums(money)
-        factor = np.maximum(ratio(kept + column_sums(loose), kept, 1), 0)
-        factor *= net.sum() / (kept @ factor) if kept @ factor else 1
-        money.data *= factor[money.indices]
-        return cls(items, tickets, units, money, column_sums(loose.multiply(loose)))
+        in_orders = money.by_item(is_order * 1.0)[items]
+        factor = np.maximum(ratio(money.totals[items], in_orders, 1), 0)
+        factor *= ratio(log.net_sales, in_orders @ factor, 1)
+        refunds = money.rows[~is_order][:, items]
+        kept = log.tickets.on_lines(is_order) & look_up(is_sold, log.item)
+        orders = Tickets.of_lengths(log.tickets.total(kept.astype(np.int32))[is_order])
+        item = look_up(np.cumsum(is_sold, dtype=np.int32) - 1, log.item[kept])
+        units, money = (
+            Lines(orders, item, own, len(items))
+            for own in (log.units[kept], log.net[kept] * look_up(factor, item))
+        )
+        squares = refunds.multiply(refunds).sum(axis=0)
+        return cls(items, is_order, units, money, log.sizes[is_order], squares)
 
     def __len__(self) -> int:
-        return int(self.units.shape[0])
-
-    @cached_property
-    def sizes(self) -> Array:
-        return self.units @ np.ones(len(self.items))
+        return len(self.sizes)
 
     @cached_property
     def values(self) -> Array:
-        return self.money @ np.ones(len(self.items))
+        return self.money.by_order(np.ones(len(self.items)))
 
-    @cached_property
+    @property
     def sold(self) -> Array:
         """Units of each item."""
-        return column_sums(self.units)
-
-    @cached_property
-    def shares(self) -> Array:
-        return self.sold / self.sold.sum()
+        return self.units.totals
 
     @cached_property
     def paid(self) -> Array:
         """Mean net sales for one unit of each item."""
-        return column_sums(self.money) / self.sold
+        return self.money.totals / self.sold
 
-    @cached_property
+    @property
     def at_means(self) -> Array:
         """What each order would pay, with each unit at its item's mean."""
-        return self.units @ self.paid
-
-    @cached_property
-    def surplus_variance(self) -> float:
-        """Of what an order pays, less its units at each item's mean."""
-        return float(np.var(self.values - self.at_means))
+        return self.units.by_order(self.paid)
 
     @cached_property
     def patterns(self) -> Patterns:
-        return Patterns.of_baskets(self.units)
-
-
-def column_sums(matrix: sparse.csr_array) -> Array:
-    return matrix.T @ np.ones(matrix.shape[0])
+        return Patterns.of_baskets(self.units.rows)

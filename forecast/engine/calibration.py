@@ -40,7 +40,7 @@ class Patterns:
         hashes = sparse.csr_array((whole, features.indices, features.indptr), features.shape) @ salt
         codes, distinct = pd.factorize(hashes)
         example = np.empty(len(distinct), np.int64)
-        example[codes] = np.arange(len(codes))
+        example[codes[::-1]] = np.arange(len(codes))[::-1]  # the first, so rows are read in order
         # Products with the matrix run several times faster when rows of one length are together.
         lengths = np.minimum(np.diff(features.indptr)[example], 255).astype(np.uint8)
         by_length = np.argsort(lengths, kind="stable")

@@ -85,7 +85,7 @@ def reweight(
 ) -> Reweighted:
     """`base` meets the splits alone, and gave the source's shares that `shares` follow."""
     seen, mix = len(baskets.items), shares.values
-    base_units = baskets.units.T @ base.weights
+    base_units = baskets.units.by_item(base.weights)
     overall = 1 / base_units.sum()
 
     # In the fit, seen items stand in for the unseen, so that orders keep their full size.
@@ -100,10 +100,10 @@ def reweight(
     reached = fit.reached[:seen]
 
     paid = prices.of(baskets.paid)
-    values = baskets.money @ prices.factor[:seen]
+    values = baskets.money.by_order(prices.factor[:seen])
     if prices.flat[:seen].any():
-        values += baskets.units @ prices.flat[:seen]
-    surplus = values - baskets.units @ paid[:seen]
+        values += baskets.units.by_order(prices.flat[:seen])
+    surplus = values - baskets.units.by_order(paid[:seen])
     # What weights cannot reach is priced: the weights only say how baskets change what is paid.
     weighted, wanted = reached @ paid[:seen], size * mix[:seen] @ paid[:seen]
     effect = float(1 + fit.weights @ surplus / weighted) if weighted else 1.0
@@ -114,18 +114,22 @@ def reweight(
     slopes, influence = fit.regress(surplus * scale)
     unreached = (size * mix[:seen] - scale * reached) * prices.factor[:seen] / baskets.sold
     if misfit(reached, goal) > MET:
-        influence += baskets.money @ unreached - baskets.units @ (unreached * baskets.paid)
+        influence += baskets.money.by_order(unreached)
+        influence -= baskets.units.by_order(unreached * baskets.paid)
     unit_slopes = paid.copy()
     if seen_share:
         unit_slopes[:seen] += slopes[:seen] / seen_share + paid[:seen] * (1 / effect - 1)
     share_slopes = size * unit_slopes
     if not size_given:  # for its noise, a unit in an order of n units is 1/n of an order
         part = np.full(len(mix), overall)
-        part[:seen] = ratio(baskets.units.T @ (base.weights / baskets.sizes), base_units, overall)
+        part[:seen] = ratio(
+            baskets.units.by_item(base.weights / baskets.sizes), base_units, overall
+        )
         part_slope = -(size**2) * (mix @ unit_slopes)
         share_slopes = share_slopes + part_slope * part
         pull = ratio(mix[:seen], base_units) + (1 - seen_share) * overall
-        moved = baskets.units @ pull / baskets.sizes - baskets.units @ (pull * part[:seen])
+        moved = baskets.units.by_order(pull) / baskets.sizes
+        moved -= baskets.units.by_order(pull * part[:seen])
         influence += base.regress(part_slope * moved)[1]
     share_slopes -= mix @ share_slopes
     if shares.follows.any():
@@ -145,7 +149,7 @@ def _fit(baskets: Baskets, goal: Array, splits: Sequence[Groups]) -> Fit:
         return calibrate(baskets.patterns, goal)
     sizes = [len(split.shares) for split in splits]
     groups = indicators(len(baskets), [split.codes for split in splits], sizes)
-    patterns = Patterns.of_baskets(sparse.hstack([baskets.units, groups], format="csr"))
+    patterns = Patterns.of_baskets(sparse.hstack([baskets.units.rows, groups], format="csr"))
     return calibrate(patterns, np.concatenate([goal, *(m.shares for m in splits)]), sum(sizes))
 
 
@@ -157,6 +161,6 @@ def _influence_through_shares(
     free = shares.values * shares.free
     displaced = ratio(np.bincount(shares.group, free * slopes), np.bincount(shares.group, free))
     by_log_share = (shares.follows * shares.values * (slopes - displaced[shares.group]))[:seen]
-    units = baskets.units.T @ reference.weights
+    units = baskets.units.by_item(reference.weights)
     by_unit = ratio(by_log_share, units) - by_log_share.sum() / units.sum()
-    return reference.regress(baskets.units @ by_unit)[1]
+    return reference.regress(baskets.units.by_order(by_unit))[1]

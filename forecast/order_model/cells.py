@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from forecast.arrays import Array, ratio
 from forecast.engine.shrinkage import share_weight
@@ -81,13 +80,12 @@ def _sums(
     baskets, (channel, names) = source.orders.baskets, channels(source)
     shape = (len(names), len(DAYPARTS) if hours else 1)
     cell = channel * shape[1] + (dayparts(source, hours) if hours else 0)
-    by_cell = sparse.csc_array(
-        (weights, cell, np.arange(len(cell) + 1)), (np.prod(shape), len(cell))
-    ).tocsr()
+    count = shape[0] * shape[1]
     units, money = (
-        (by_cell @ own).toarray().reshape(*shape, -1) for own in (baskets.units, baskets.money)
+        own.by_group(cell, count, weights).reshape(*shape, -1)
+        for own in (baskets.units, baskets.money)
     )
-    return by_cell.sum(axis=1).reshape(shape), units, money * factor
+    return np.bincount(cell, weights, count).reshape(shape), units, money * factor
 
 
 def _hours(target: Target) -> dict[str, float] | None:

@@ -45,7 +45,7 @@ class _Habits:
         items = len(target.usual)
         if not target.source.orders:
             return cls(sparse.csc_array((1, items)), np.zeros(items), np.zeros(items))
-        has = sample(target.source.orders.baskets.units).tocsc()
+        has = sample(target.source.orders.baskets.units.rows).tocsc()
         has.sum_duplicates()
         has.data = (has.data > 0).astype(float)
         has.resize((has.shape[0], items))

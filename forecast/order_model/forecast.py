@@ -114,7 +114,7 @@ def _expected(target: Target, record: HeldOut | None, parts: Array) -> Expectati
         dearer, float(source.items.shares @ dearer)
     )
     if mix and source.orders and not (record and len(record.sums.names) >= TO_TRUST):
-        parts = as_far_as_shown(parts, source.orders.baskets.units)
+        parts = as_far_as_shown(parts, source.orders.baskets.units.rows)
     usual = Usual(target.usual / target.usual.sum(), paid, target.usual.sum(), parts)
     if not mix:
         return expect(usual, Seen(size=target.size), Lessons(0))
@@ -217,7 +217,7 @@ def _reweighted(target: Target, expected: Expectation, decided: Decided) -> Rewe
 
 def _contradiction(target: Target, baskets: Baskets, item: int, address: str) -> InputError:
     """Names the item that falls most short, and the group of orders that it most needs more of."""
-    buys = baskets.units[:, [item]].toarray()[:, 0]
+    buys = baskets.units.by_order(1.0 * (np.arange(len(baskets.items)) == item))
     needs = {
         split: ratio(np.bincount(split.groups.codes, buys, len(split.groups.shares)), buys.sum())
         - split.groups.shares

@@ -1,21 +1,23 @@
 """A log's sums by outlet and item, in two halves: a backtest's inputs, and its truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from forecast.arrays import Array, compact, ratio, stable_order
+from forecast.arrays import Array, compact, look_up, ratio, sum_by
+from forecast.engine.baskets import Lines
 from forecast.engine.parts import as_far_as_shown, order_parts, sample
 from forecast.engine.ridge import TO_TRUST
-from forecast.records.days import DAY, as_date
+from forecast.records.days import date_of
 from forecast.records.log import Labels, Log
 
 LONG = 28  # trading days, from which halves are weeks
 SHORT = 4  # and from which they are days
 MOST_CELLS = 500_000  # outlets × items; past it, the rarest items are taken as one
+FEWEST_ITEMS = 100  # that are kept apart even so
+LARGEST_PILOT = 2000  # orders that are drawn; more would show nothing new
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +34,7 @@ class Sums:
     gross: Array
     orders: Array  # half × outlet
     parts: Array  # of an order, that one unit of each item makes; learned from half 0
-    values: Array  # of the orders
-    cell: Array  # of the orders: half × outlets + outlet
+    values: Array  # of the orders in half 0, outlet by outlet
 
     @cached_property
     def whole(self) -> tuple[Array, ...]:
@@ -41,67 +42,52 @@ class Sums:
 
     def pilots(self, outlets: Array, orders: int, trials: int, rng: np.random.Generator) -> Array:
         """Trials × outlets: the mean value of so many orders, drawn from half 0."""
-        by_cell = stable_order(self.cell)
         count = self.orders[0].astype(int)
         first = (np.cumsum(count) - count)[outlets, None]
-        drawn = rng.integers(count[outlets, None], size=(trials, len(outlets), min(orders, 2000)))
-        return self.values[by_cell[first + drawn]].mean(axis=2)
+        drawn = rng.integers(
+            count[outlets, None], size=(trials, len(outlets), min(orders, LARGEST_PILOT))
+        )
+        return self.values[first + drawn].mean(axis=2)
 
 
 def sums_by_half(log: Log, outlet_tiers: Array) -> Sums:
     groups, unit, half, halves = split(log)
-    count, items = len(groups.names), len(log.items)
-    column = np.arange(items)
-    if items > (most := max(MOST_CELLS // count, 100)):
-        rank = np.argsort(np.argsort(-np.bincount(log.item, log.units), kind="stable"))
-        column, items = np.minimum(rank, most - 1), most
-    of_ticket, is_order = half * np.int64(count) + groups.codes, log.sizes > 0
-    item = log.item if items == len(log.items) else column[log.item].astype(np.int32)
-    cell = log.on_lines(of_ticket * items)
-    cell += item
-    units, net, gross = (
-        np.bincount(cell, values, 2 * count * items).reshape(2, count, items)
-        for values in (log.units, log.net, log.gross)
-    )
+    count, column = len(groups.names), np.arange(len(log.items))
+    names = log.items
+    if len(log.items) > (most := max(MOST_CELLS // count, FEWEST_ITEMS)):
+        sold = sum_by(log.item, log.units, len(log.items))
+        column = np.minimum(np.argsort(np.argsort(-sold, kind="stable")), most - 1)
+        log = replace(log, items=("",) * most, item=look_up(column.astype(np.int32), log.item))
+    cell, is_order = half * np.int32(count) + groups.codes, log.sizes > 0
+    sums = log.by_item(cell, 2 * count, log.units, log.net, log.gross)
+    units, net, gross = sums.reshape(3, 2, count, -1)
     tiers = outlet_tiers if groups is log.outlet and len(outlet_tiers) == count else np.ones(count)
     tiers = tiers * (net.sum(axis=(0, 2)) / tiers).sum() / net.sum()
-    baskets = sparse.csr_array((log.units, item, log.starts.astype(item.dtype)), (len(half), items))
-    given = sample(np.flatnonzero(is_order & (half == 0)))
-    # Prices only sort the items into bands. A median over outlets is no one outlet's own.
-    each = np.ma.masked_equal(ratio(gross[0], units[0]), 0)
-    parts = np.ones(items)
+    parts, given = np.ones(len(log.items)), np.flatnonzero(is_order & (half == 0))
     if len(given):
-        parts = order_parts(baskets[given], np.ma.median(each, axis=0).filled(0))
-    if len(given) and (
-        unit != "outlet" or count < TO_TRUST
-    ):  # or the outlets themselves show how far
-        parts = as_far_as_shown(parts, baskets[given])
-    orders = np.bincount(of_ticket, is_order, 2 * count).reshape(2, count)
+        baskets = Lines(log.tickets, log.item, log.units, len(log.items)).rows[sample(given)]
+        # Prices only sort the items into bands. A median over outlets is no one outlet's own.
+        prices = np.ma.masked_equal(ratio(gross[0], units[0]), 0)
+        parts = order_parts(baskets, np.ma.median(prices, axis=0).filled(0))
+        if unit != "outlet" or count < TO_TRUST:  # or the outlets themselves show how far
+            parts = as_far_as_shown(parts, baskets)
+    orders = sum_by(cell, is_order, 2 * count).reshape(2, count)
+    column_of = dict(zip(names, column.tolist(), strict=True))
+    net, gross = net / tiers[:, None], gross / tiers[:, None]
+    values = log.values[
+        given[np.argsort(groups.codes[given].astype(np.min_scalar_type(count)), kind="stable")]
+    ]
     return Sums(
-        groups.names,
-        unit,
-        halves,
-        dict(zip(log.items, column.tolist(), strict=True)),
-        units,
-        tiers,
-        net / tiers[:, None],
-        gross / tiers[:, None],
-        orders,
-        parts,
-        log.values[is_order],
-        of_ticket[is_order],
+        groups.names, unit, halves, column_of, units, tiers, net, gross, orders, parts, values
     )
 
 
 def split(log: Log) -> tuple[Labels, str, Array, str]:
     """Each ticket's outlet (or period) and its half, with a name for each."""
-    first = 0 if log.day is None else int(log.day.min())
-    days, day = (
-        compact(log.day - first, np.ptp(log.day) + 1)
-        if log.day is not None
-        else (np.empty(0), None)
-    )
-    dates = [as_date((first + number) * DAY) for number in days.tolist()]
+    days = day = np.empty(0, int)
+    if log.day is not None:
+        days, day = compact(log.day, log.day.max() + 1)
+    dates = list(map(date_of, days.tolist()))
 
     def periods(spell: str) -> Labels:
         codes, names = pd.factorize(np.array([format(date, spell) for date in dates], object))
@@ -123,7 +109,8 @@ def split(log: Log) -> tuple[Labels, str, Array, str]:
         groups, unit = Labels(rank * count // len(rank), names), "part"
 
     if by_weeks:
-        return groups, unit, np.array([date.isocalendar().week % 2 for date in dates])[day], "weeks"
+        odd = np.array([date.isocalendar().week % 2 for date in dates], np.int8)
+        return groups, unit, look_up(odd, day), "weeks"
     if by_days:  # an outlet's own trading days alternate, whichever days those are
         traded = np.zeros((len(groups.names), len(days)), bool)
         traded[groups.codes, day] = True

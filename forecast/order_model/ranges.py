@@ -58,7 +58,9 @@ def _thin_variance(target: Target, order: Order) -> float:
     if not target.source.orders or not (target.source.orders.baskets.sold < THIN).any():
         return 0.0
     baskets = target.source.orders.baskets
-    spread = baskets.surplus_variance * len(baskets) / (baskets.sold @ baskets.paid**2)
+    spread = (
+        np.var(baskets.values - baskets.at_means) * len(baskets) / (baskets.sold @ baskets.paid**2)
+    )
     sales = order.money[: target.items.seen]
     return float(spread * (sales**2 / np.maximum(baskets.sold, 1))[baskets.sold < THIN].sum())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array
+from forecast.arrays import Array, in_use
 from forecast.names import same_currency
 from forecast.read.cells.currencies import currency_of
 from forecast.read.cells.numbers import any_numbers, currencies
@@ -88,8 +88,7 @@ def account(reads: Sequence[Read]) -> Account:
 def _reading(read: Read) -> Reading:
     table = read.table
     headers = read.sales.headers if read.sales else table.headers
-    used = np.zeros(table.rows_read, bool)
-    used[table.rows] = True  # a packed order's row is one row, however many lines it gave
+    used = in_use(table.rows, table.rows_read)  # a packed order's row is one, whatever its lines
     shown = ROLES_SHOWN.get(read.kind) or headers.keys() - NOT_IN_LOGS
     seconds = read.sales.seconds if read.sales and len(table) else None
     if read.totals and len(table):
@@ -98,7 +97,7 @@ def _reading(read: Read) -> Reading:
     formats = [f"header on row {header}" if read.layout.header >= 0 else "no header"]
     formats += [f"encoding {sheet.encoding}"] if sheet.encoding else []
     columns = {role: names for role, names in headers.items() if role in shown}
-    in_use = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
+    known = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
     own_columns = read.kind in ("sites", "scenarios") or any(
         "for each" in f.text for f in table.findings
     )
@@ -116,9 +115,7 @@ def _reading(read: Read) -> Reading:
         kind=read.kind,
         layout=read.layout.till.name,
         columns=columns,
-        unused=()
-        if own_columns
-        else tuple(h for h in read.layout.headers if h and h not in in_use),
+        unused=() if own_columns else tuple(h for h in read.layout.headers if h and h not in known),
         items=tuple(dict.fromkeys(filter(None, item.take(slice(50)).texts())))[:4]
         if item.header
         else (),

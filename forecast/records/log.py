@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array, compact
+from forecast.arrays import BLOCK, Array, by_blocks, compact, in_blocks
 from forecast.records.days import DAY, as_date, business_day
+from forecast.records.tickets import Tickets
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Log:
     items: tuple[str, ...]
     categories: tuple[str, ...]  # of each item; "" if unknown
     tax_rates: Array  # of each item; 0 if unknown
-    starts: Array  # ticket t holds lines starts[t] to starts[t + 1]
+    tickets: Tickets
     item: Array  # for each line, an index into items
     units: Array  # for each line; 0 on a refund
     gross: Array  # for each line, before discounts
@@ -62,13 +63,32 @@ class Log:
     sequence: Array | None = None  # for each ticket of an undated log, its number's rank
     date_question: str = ""  # the question to ask before relying on the order of the days
 
-    def on_lines(self, of_tickets: Array) -> Array:
-        return np.repeat(of_tickets, np.diff(self.starts))
+    def by_item(self, group: Array, groups: int, *measures: Array) -> Array:
+        """Measures × groups × items: sums over the lines, given each ticket's group."""
+        cells = groups * len(self.items)
+
+        def of_block(lines: slice) -> list[Array]:
+            cell = group.take(self.tickets.of_line[lines]).astype(np.intp) * len(self.items)
+            cell += self.item[lines]
+            return [np.bincount(cell, values[lines], cells) for values in measures]
+
+        sums = np.sum(in_blocks(of_block, len(self.item), max(BLOCK, 8 * cells)), axis=0)
+        return sums.reshape(len(measures), groups, -1)
+
+    def repriced(self, factor: Array) -> "Log":
+        """With each line's money multiplied."""
+        net = by_blocks(lambda lines: self.net[lines] * factor[lines], len(factor))
+        gross = net
+        if self.gross is not self.net:
+            gross = by_blocks(lambda lines: self.gross[lines] * factor[lines], len(factor))
+        log = replace(self, net=net, gross=gross)
+        vars(log).update(sizes=self.sizes, day=self.day)  # which need not be worked out again
+        return log
 
     @cached_property
     def sizes(self) -> Array:
         """Units sold on each ticket."""
-        return np.add.reduceat(self.units, self.starts[:-1])
+        return self.tickets.total(self.units)
 
     @cached_property
     def has_hours(self) -> bool:
@@ -77,7 +97,7 @@ class Log:
     @cached_property
     def values(self) -> Array:
         """Net sales of each ticket."""
-        return np.add.reduceat(self.net, self.starts[:-1])
+        return self.tickets.total(self.net)
 
     def where(self, ticket: int | np.integer) -> str:
         row = 0 if self.rows is None else int(self.rows[ticket])
@@ -85,7 +105,9 @@ class Log:
 
     @cached_property
     def day(self) -> Array | None:
-        return None if self.time is None else business_day(self.time).astype(np.int32)
+        if (time := self.time) is None:
+            return None
+        return by_blocks(lambda tickets: business_day(time[tickets]).astype(np.int32), len(time))
 
     @cached_property
     def orders(self) -> int:
@@ -113,14 +135,14 @@ class Log:
 
     def take(self, tickets: Array) -> "Log":
         """The tickets where the mask is true."""
-        lines = self.on_lines(tickets)
+        lines = self.tickets.on_lines(tickets)
         used, item = compact(self.item[lines], len(self.items))
         return replace(
             self,
             items=tuple(self.items[i] for i in used),
             categories=tuple(self.categories[i] for i in used),
             tax_rates=self.tax_rates[used],
-            starts=np.append(0, np.cumsum(np.diff(self.starts)[tickets])),
+            tickets=Tickets.of_lengths(np.diff(self.tickets.starts)[tickets]),
             item=item,
             units=self.units[lines],
             gross=self.gross[lines],
@@ -135,13 +157,13 @@ class Log:
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each line kept, with the tickets numbered from 1."""
-        columns: dict[str, Any] = {"order_id": self.on_lines(np.arange(1, len(self.starts)))}
+        columns: dict[str, Any] = {"order_id": self.tickets.of_line + np.int64(1)}
         if self.time is not None:
-            columns["timestamp"] = self.on_lines(self.time).astype("datetime64[s]")
+            columns["timestamp"] = self.tickets.on_lines(self.time).astype("datetime64[s]")
         for name, labels in (("outlet", self.outlet), ("channel", self.channel)):
             if labels:
                 columns[name] = pd.Categorical.from_codes(
-                    self.on_lines(labels.codes), pd.Index(labels.names)
+                    self.tickets.on_lines(labels.codes), pd.Index(labels.names)
                 )
         columns["item"] = pd.Categorical.from_codes(self.item, pd.Index(self.items))
         return pd.DataFrame({**columns, "quantity": self.units, "amount": self.net})

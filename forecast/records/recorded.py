@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast.arrays import ratio
+from forecast.arrays import ratio, sum_by
 from forecast.records.basics import Note
 from forecast.records.city import City
 from forecast.records.days import YEAR
@@ -20,12 +20,15 @@ def by_day(log: Log) -> Takings | None:
     if log.day is None:
         return None
     names, start = log.outlet.names if log.outlet else ("",), int(log.day.min())
-    cell = (log.day - start).astype(np.int64) * len(names) + (log.outlet.codes if log.outlet else 0)
-    used = np.flatnonzero(np.bincount(cell))
-    sales, orders = (np.bincount(cell, values)[used] for values in (log.values, log.sizes > 0))
+    cell = (log.day - start) * np.int64(len(names))
+    cell += log.outlet.codes if log.outlet else 0
+    tickets, sales, orders = (
+        sum_by(cell, values, cell.max() + 1) for values in (None, log.values, log.sizes > 0)
+    )
+    used = np.flatnonzero(tickets)
     day, outlet = np.divmod(used, len(names))
-    counted = None if log.summed else orders
-    return Takings(names, outlet, start + day, start + day, sales, counted, log.date_question)
+    counted = None if log.summed else orders[used]
+    return Takings(names, outlet, start + day, start + day, sales[used], counted, log.date_question)
 
 
 def joined(totals: Takings | None, logged: Takings | None) -> Takings | None:

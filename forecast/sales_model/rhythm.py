@@ -58,10 +58,8 @@ def portions(log: Log | None, outlets: list[str], sales: Array, start: int) -> p
         return None
     log = log.take(_lately(log, outlets))
     assert log.day is not None
-    day, items = weekday(log.day.astype(np.int64)), len(log.items)
-    units = np.bincount(log.on_lines(day) * items + log.item, log.units, 7 * items).reshape(
-        7, items
-    )
+    day = weekday(log.day)
+    (units,) = log.by_item(day, 7, log.units)
     usual = np.outer(np.bincount(day, log.values, 7), ratio(units.sum(axis=0), log.net.sum()))
     per_sale = (
         ratio(units.sum(axis=0), log.net.sum()) * (units + LIKE_ANY_DAY) / (usual + LIKE_ANY_DAY)

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array, compact, ratio
+from forecast.arrays import Array, by_blocks, compact, ratio, sum_by
 from forecast.order_model.source.change_points import spells
 from forecast.records.log import Log
+from forecast.records.tickets import Tickets
 
 EVIDENCE = 3  # lines that a price needs, and days that a rise needs
 OWN_LIST = 40  # lines from which an outlet's price is followed apart from the other small ones'
@@ -53,10 +54,7 @@ class PriceHistory:
     otherwise: Array  # each item's factor if the log's last price is read the other way
 
     def applied_to(self, log: Log) -> Log:
-        if self.factor is None:
-            return log
-        net = log.net * self.factor
-        return replace(log, net=net, gross=net if log.gross is log.net else log.gross * self.factor)
+        return log if self.factor is None else log.repriced(self.factor)
 
 
 class _Spell(NamedTuple):
@@ -86,10 +84,10 @@ def price_history(whole: Log) -> PriceHistory:
 
     rows = np.flatnonzero((varies[prices.item] & (prices.price > 0))[prices.of_line])
     first, span = int(whole.day.min()), int(np.ptp(whole.day)) + 1
-    day, item = log.on_lines(log.day - first)[rows].astype(np.int64), log.item[rows]
+    day, item = log.tickets.on_lines(log.day - first)[rows].astype(np.int64), log.item[rows]
     levels, level = np.unique(prices.price, return_inverse=True)
     lists = _PriceLists.of(log, rows)
-    series, level = lists.numbers(log)[rows], level[prices.of_line[rows]]
+    series, level = lists.numbers(log, rows), level[prices.of_line[rows]]
     found, starts = _spells(series * span + day, level, levels, span)
     factor, otherwise = np.ones((2, len(starts)))
     temporary = np.zeros(len(starts), bool)
@@ -110,10 +108,13 @@ def price_history(whole: Log) -> PriceHistory:
     )
     if (factor == 1).all():
         return replace(unchanged, current=current, otherwise=other)
-    cell = lists.numbers(whole)
-    cell *= span
-    cell += whole.on_lines(whole.day - first)
-    return PriceHistory(log, prices, to_latest[spell_on[cell]], current, other)
+    days = whole.day - first
+
+    def of_block(lines: slice) -> Array:
+        day = days.take(whole.tickets.of_line[lines])
+        return to_latest.take(spell_on.take(lists.numbers(whole, lines) * span + day))
+
+    return PriceHistory(log, prices, by_blocks(of_block, len(whole.item)), current, other)
 
 
 def _spell_on(starts: Array, span: int) -> Array:
@@ -128,16 +129,16 @@ def _sample(log: Log) -> Log:
     """All the lines of a rare item, and enough of the others'. Each line is a ticket of its own."""
     if len(log.item) <= ENOUGH:
         return log
-    sold = np.bincount(log.item)
+    sold = sum_by(log.item, None, len(log.items))
     fewest = np.sort(sold)
     most = np.interp(ENOUGH, np.cumsum(fewest) + fewest * np.arange(len(sold))[::-1], fewest)
     chance = np.minimum(max(most, OWN_LIST) / np.maximum(sold, 1), 1).astype(np.float32)
     luck = np.random.default_rng(0).random(len(log.item), np.float32)
-    lines = np.flatnonzero(luck < chance.take(log.item))
-    tickets = np.searchsorted(log.starts, lines, "right") - 1
+    lines = np.flatnonzero(by_blocks(lambda own: luck[own] < chance.take(log.item[own]), len(luck)))
+    tickets = log.tickets.of_line[lines]
     return replace(
         log,
-        starts=np.arange(len(lines) + 1),
+        tickets=Tickets(np.arange(len(lines) + 1)),
         **{
             name: own[lines]
             for name in ("item", "units", "gross", "net", "plain")
@@ -156,21 +157,11 @@ def _sample(log: Log) -> Log:
 class _PriceLists:
     number: Array  # by item, channel and outlet; one past the last for a price that is not followed
 
-    @staticmethod
-    def cells(log: Log) -> tuple[Array, tuple[int, int, int]]:
-        channels, outlets = (len(own.names) if own else 1 for own in (log.channel, log.outlet))
-        place = np.zeros(len(log.starts) - 1, np.int64)
-        place += log.channel.codes * outlets if log.channel else 0
-        place += log.outlet.codes if log.outlet else 0
-        cells = log.item * np.int64(channels * outlets)
-        cells += log.on_lines(place)
-        return cells, (len(log.items), channels, outlets)
-
     @classmethod
     def of(cls, log: Log, rows: Array) -> "_PriceLists":
         """An outlet with few lines of an item shares a list with the other such outlets."""
-        cells, shape = cls.cells(log)
-        lines = np.bincount(cells[rows], minlength=np.prod(shape)).reshape(shape)
+        cells, shape = _cells(log, rows)
+        lines = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
         own, cell = lines >= OWN_LIST, np.arange(lines.size).reshape(shape)
         shared = np.where(own, lines.size, cell).min(axis=2, keepdims=True)
         is_followed = own | ((lines * ~own).sum(axis=2, keepdims=True) > 0)
@@ -179,8 +170,19 @@ class _PriceLists:
         )
         return cls(number.astype(np.int64))
 
-    def numbers(self, log: Log) -> Array:
-        return self.number.take(self.cells(log)[0])
+    def numbers(self, log: Log, lines: Array | slice) -> Array:
+        return self.number.take(_cells(log, lines)[0])
+
+
+def _cells(log: Log, lines: Array | slice) -> tuple[Array, list[int]]:
+    """Each line's place in a table of items × channels × outlets, and that table's shape."""
+    cells, shape = log.item[lines].astype(np.int64), [len(log.items)]
+    for labels in (log.channel, log.outlet):
+        shape.append(len(labels.names) if labels else 1)
+        if labels:
+            cells *= len(labels.names)
+            cells += labels.codes.take(log.tickets.of_line[lines])
+    return cells, shape
 
 
 def _spells(when: Array, level: Array, levels: Array, span: int) -> tuple[list[_Spell], Array]:

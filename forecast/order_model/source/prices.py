@@ -50,7 +50,7 @@ def list_prices(history: PriceHistory) -> ListPrices:
         has_plain = np.bincount(log.item, lines & log.plain, items) >= EVIDENCE
         lines &= log.plain | ~has_plain[log.item]
     outlet, channel = (
-        log.on_lines(own.codes)[lines] if own else np.zeros(lines.sum(), int)
+        log.tickets.on_lines(own.codes)[lines] if own else np.zeros(lines.sum(), int)
         for own in (log.outlet, log.channel)
     )
     outlets, channels = (len(own.names) if own else 1 for own in (log.outlet, log.channel))

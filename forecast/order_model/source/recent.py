@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, ratio, sum_by
 from forecast.names import counted, listed
 from forecast.records.log import Log
 
@@ -22,10 +22,9 @@ def recent_orders(log: Log, on_menu: Array) -> tuple[Array | None, str]:
     if log.day is None or np.ptp(log.day) < 3 * BLOCK:
         return None, ""
     block = np.minimum((log.day.max() - log.day) // BLOCK, 10 * YEAR_OF_BLOCKS)
-    blocks, items = int(block.max()) + 1, len(log.items)
-    cell = log.on_lines(block * items) + log.item
-    money = np.bincount(cell, log.net, blocks * items).reshape(blocks, items)
-    orders = np.bincount(block, log.sizes > 0, blocks)
+    blocks = int(block.max()) + 1
+    (money,) = log.by_item(block, blocks, log.net)
+    orders = sum_by(block, log.sizes > 0, blocks)
 
     back = _best_look_back(money, orders)
     kept, why = np.arange(blocks) < back, "they forecast the latest months better than older ones"

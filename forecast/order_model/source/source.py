@@ -111,7 +111,7 @@ class Source:
     def parts(self) -> Array:
         """The part of an order that one unit of each item makes."""
         if self.orders:
-            return order_parts(self.orders.baskets.units, self.items.paid)
+            return order_parts(self.orders.baskets.units.rows, self.items.paid)
         return np.full(len(self.items.names), 1 / self.size)
 
     @cached_property
@@ -181,12 +181,11 @@ def _from_log(city: City, log: Log) -> Source:
     kept, why = recent_orders(repriced, np.array([bool(m and m.price) for m in on_menu]))
     recent = repriced if kept is None else repriced.take(kept)
 
-    baskets = Baskets.of(recent.starts, recent.item, recent.units, recent.net)
+    baskets = Baskets.of(recent)
     names = tuple(recent.items[i] for i in baskets.items)
     sold, as_logged = pd.Index(ordinary.items).get_indexer(pd.Index(names)), baskets.paid
     if repriced is not ordinary:
-        logged = ordinary if kept is None else ordinary.take(kept)
-        as_logged = Baskets.of(logged.starts, logged.item, logged.units, logged.net).paid
+        as_logged = Baskets.of(ordinary if kept is None else ordinary.take(kept)).paid
     items = ItemTotals(
         names=names,
         categories=tuple(
@@ -243,7 +242,7 @@ def _with_special_days(whole: Log, ordinary: Log, repriced: Log) -> Log:
     assert whole.day is not None and ordinary.day is not None
     days, day = np.unique(ordinary.day, return_inverse=True)
     factor = ratio(np.bincount(day, repriced.values), np.bincount(day, ordinary.values), 1)
-    return replace(whole, net=whole.net * whole.on_lines(np.interp(whole.day, days, factor)))
+    return whole.repriced(whole.tickets.on_lines(np.interp(whole.day, days, factor)))
 
 
 def _beside_menu(prices: ListPrices, items: ItemTotals, menu: Array) -> tuple[ListPrices, Array]:

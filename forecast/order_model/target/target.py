@@ -96,12 +96,8 @@ def describe(source: Source, city: City, pilot: Source | None, trading: Source |
     split, base = splits(source, city, mixes)
     units = source.items.shares * source.size
     if source.orders and base and split:
-        units = (
-            source.orders.baskets.units.T
-            @ base.weights
-            * source.size
-            / source.orders.log.items_per_order
-        )
+        today = source.size / source.orders.log.items_per_order
+        units = today * source.orders.baskets.units.by_item(base.weights)
     usual = items.padded(units)
     about_items = [mix for mix in mixes if mix.by in ("item", "category")]
     whole = [mix for mix in about_items if mix.is_whole]

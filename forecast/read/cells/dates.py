@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.arrays import Array
+from forecast.arrays import Array, look_up
 from forecast.cores import side_by_side
 from forecast.read.cells.day_names import (
     EXCEL_EPOCH,
@@ -79,7 +79,7 @@ def timestamps(
             f'Excel had swapped day and month in part of "{column.header}", which was undone.'
         )
     table, days, question = _choose(table, readings, used, which, month_first, strict)
-    seconds = ((days * DAY)[which] + clock)[column.codes]
+    seconds = look_up(look_up(days * DAY, which) + clock, column.codes)
     timed = bool(clock[column.used].any())
     if "time" in table and not timed:
         if (of_day := _times(table)) is None:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.arrays import Array
+from forecast.arrays import Array, look_up
 from forecast.read import words
 from forecast.read.cells.currencies import currency_of, named_in
 from forecast.read.cells.table import Column, Table
@@ -149,7 +149,7 @@ class Numbers:
 
     @property
     def values(self) -> Array:
-        return self.distinct.take(self.column.codes)
+        return look_up(self.distinct, self.column.codes)
 
 
 def numbers(

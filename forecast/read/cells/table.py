@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.arrays import Array
+from forecast.arrays import Array, in_use, look_up
 from forecast.names import key
 from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
 from forecast.read.roles import PRIVATE
@@ -74,9 +74,7 @@ class Column:
     @cached_property
     def used(self) -> Array:
         """Which values some row still holds."""
-        used = np.zeros(len(self.values), bool)
-        used[self.codes] = True
-        return used
+        return in_use(self.codes, len(self.values))
 
     def distinct(self) -> list[str]:
         return [text for text in self.values.filter(self.used).to_pylist() if text]
@@ -88,12 +86,13 @@ class Column:
     def by_key(self) -> tuple[Array, Array]:
         """A number for each row, shared by all spellings of one name; and each number's key."""
         same, keys = pd.factorize(self.keys())
-        return same.astype(self.codes.dtype)[self.codes], keys
+        return look_up(same.astype(self.codes.dtype), self.codes), keys
 
     def rows_with(self, values: Array) -> Array:
         """The rows that hold one of the masked values."""
-        few = np.flatnonzero(values)[:2].tolist() or [-1]
-        return self.codes == few[0] if len(few) == 1 else values[self.codes]
+        if not values.any():
+            return np.zeros(len(self.codes), bool)
+        return look_up(values, self.codes)
 
     def matches(self, pattern: str) -> Array:
         return self.rows_with(found(self.values, pattern))

@@ -29,8 +29,13 @@ class Parser:
     columns: Sequence[int] | None  # to keep; None is all, however wide a row is
     in_runs: Collection[int]  # the columns that are not worth hashing
 
+    @property
+    def end(self) -> bytes:
+        """Whether or not a quote is open, this makes a last row too wide, and so hands it back."""
+        return ('x"' + self.separator * self.width).encode()
+
     def parse(self, text: bytes) -> Block:
-        """`text` is UTF-8, and ends with a whole line."""
+        """`text` is whole lines of UTF-8, and then `end`."""
         columns = range(self.width) if self.columns is None else self.columns
         types = {c: pa.string() if c in self.in_runs else CODED for c in columns}
         regular, ragged, unfinished = self._read(text, types or {0: CODED})
@@ -49,8 +54,6 @@ class Parser:
         self, text: bytes, types: dict[int, pa.DataType]
     ) -> tuple[dict[int, pa.Array], dict[int, str], bytes]:
         """The columns of the usual rows, the other rows by number, and any unfinished one."""
-        # Whether or not a quote is open, this makes the last row too wide, and so hands it back.
-        end = 'x"' + self.separator * self.width
         ragged: dict[int, str] = {}
 
         def set_aside(row: pa.csv.InvalidRow) -> str:
@@ -59,10 +62,10 @@ class Parser:
 
         named = {str(column): kind for column, kind in types.items()}
         table = pa.csv.read_csv(
-            pa.BufferReader(text + end.encode()),
+            pa.BufferReader(text),
             pa.csv.ReadOptions(
                 use_threads=False,  # only then does pyarrow number the rows
-                block_size=len(text) + len(end),
+                block_size=len(text),
                 column_names=list(map(str, range(self.width))),
             ),
             pa.csv.ParseOptions(
@@ -73,7 +76,7 @@ class Parser:
             ),
             pa.csv.ConvertOptions(column_types=named, include_columns=named, check_utf8=False),
         )
-        unfinished = ragged.popitem()[1].removesuffix(end).encode()
+        unfinished = ragged.popitem()[1].encode().removesuffix(self.end)
         columns = (own.chunk(0) for own in table.columns)
         return dict(zip(types, columns, strict=True)), ragged, unfinished
 

@@ -131,11 +131,11 @@ class _Text:
     def _blocks(self, width: int, columns: Sequence[int] | None) -> Iterator[Block]:
         samples = enumerate(zip_longest(*self.head, fillvalue=""))
         in_runs = {column for column, cells in samples if comes_in_runs(cells)}
-        parse = Parser(self.separator, width, columns, in_runs).parse
+        parser = Parser(self.separator, width, columns, in_runs)
         rows, unfinished, is_checked = 0, b"", False
         try:
-            for text, result in worked_ahead(parse, self._texts()):
-                block = parse(unfinished + text) if unfinished else result()
+            for text, result in worked_ahead(parser.parse, self._texts(parser.end)):
+                block = parser.parse(unfinished + text) if unfinished else result()
                 if block.is_suspect and not is_checked:
                     self.refuse_faults()
                     is_checked = True
@@ -151,21 +151,21 @@ class _Text:
         if unfinished:
             raise self._bad_quote(rows)
 
-    def _texts(self) -> Iterator[bytes]:
-        """The file in UTF-8, cut after the last line of each block."""
-        encoding = "utf8" if self.encoding.lower().startswith("utf-8") else self.encoding
+    def _texts(self, end: bytes) -> Iterator[bytes]:
+        """The file as blocks of whole lines in UTF-8, each followed by `end`."""
         with self.opener() as file:
-            stream = pa.transcoding_input_stream(pa.PythonFile(file, "r"), encoding, "utf8")
+            if not self.encoding.lower().startswith("utf-8"):
+                file = pa.transcoding_input_stream(pa.PythonFile(file, "r"), self.encoding, "utf8")
             rest = b""
-            while data := stream.read(BLOCK):
-                if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
-                    yield rest + memoryview(data)[:end]
+            while data := file.read(BLOCK):
+                if cut := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                    yield b"".join([rest, memoryview(data)[:cut], end])
                     rest = b""
-                rest += data[end:]
+                rest += data[cut:]
                 if len(rest) > 2 * BLOCK:
                     raise csv.Error("a line has no end")
         if rest:
-            yield rest + b"\n"
+            yield rest + b"\n" + end
 
     def refuse_faults(self, in_encoding: bool = False) -> None:
         """Go slowly through the file, to name the row of a stray quote or of a bad character."""

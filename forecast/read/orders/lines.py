@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from forecast import progress
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, look_up, ratio
 from forecast.names import listed
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import any_numbers, numbers
 from forecast.read.cells.table import Column, Finding, Format, Table
 from forecast.read.orders.packed import is_counted, unpack_counted, unpack_spilled
-from forecast.read.orders.tickets import Tickets, fill_blanks, group_lines
+from forecast.read.orders.tickets import fill_blanks, group_lines
 from forecast.read.orders.verdicts import judge
 from forecast.read.overrides import Option, Overrides, Question
 from forecast.read.recipes.apply import Rows
@@ -28,6 +30,7 @@ from forecast.read.words import PLATFORMS
 from forecast.records.basics import CENT, InputError, Note
 from forecast.records.days import business_day
 from forecast.records.tables import MenuItem
+from forecast.records.tickets import Tickets
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,7 @@ class Sales:
             n: v[~lines] for n, v in vars(self).items() if isinstance(v, np.ndarray)
         }
         sizes = self.tickets.total((~lines).astype(np.int32))
-        tickets = Tickets(np.append(0, np.cumsum(sizes[sizes > 0])))
+        tickets = Tickets.of_lengths(sizes[sizes > 0])
         return replace(self, table=self.table.leave_out(lines, reason), tickets=tickets, **kept)
 
 
@@ -99,9 +102,9 @@ def read_orders(
     tickets = Tickets.of(new)
 
     verdicts = judge(table, tickets, till, said)
-    void = np.any(list(verdicts.not_sold.values()), axis=0)
+    void = reduce(or_, verdicts.not_sold.values())
     quantity = _quantity(table, void)
-    charge = np.any(list(verdicts.not_sales.values()), axis=0)
+    charge = reduce(or_, verdicts.not_sales.values())
     refund = verdicts.refund | (quantity < 0)
     item, keys = table["item"].by_key()
     prices = np.array([menu[k].price if k in menu else None for k in keys], float)
@@ -115,7 +118,7 @@ def read_orders(
     if money is None:
         raise _no_money(table, is_bills)
     headers |= {role: names for role, names in table.headers.items() if names}
-    table = _with_unknown_statuses(table, verdicts.unknown, money.net * ~charge, till)
+    table = _with_unknown_statuses(table, verdicts.unknown, money.net, charge, till)
     table = table.noting(
         *(() if is_bills else _assumed(table, summed)), *filter(None, [till.remark])
     )
@@ -228,10 +231,11 @@ def _no_money(table: Table, is_bills: bool) -> InputError:
 
 
 def _with_unknown_statuses(
-    table: Table, unknown: dict[str, Array], net: Array, till: Till
+    table: Table, unknown: dict[str, Array], net: Array, charge: Array, till: Till
 ) -> Table:
     if not unknown:
         return table
+    net = net * ~charge
     words = listed(f'"{word}"' for word in unknown)
     whole, doubted = float(net.sum()), float(net[np.any(list(unknown.values()), axis=0)].sum())
     most = 1 - AGREE if len(unknown) == 1 else 1  # a word that nearly every sale has means "sold"
@@ -272,4 +276,4 @@ def _quantity(table: Table, void: Array) -> Array:
             f'{table.address}: "{column.header}" holds money, not quantities. '
             'Name the right column with --column "quantity=HEADER".'
         )
-    return np.nan_to_num(read.distinct, nan=1)[column.codes]
+    return look_up(np.nan_to_num(read.distinct, nan=1), column.codes)

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, look_up, ratio, sum_by
 from forecast.names import NO_NAME, key, squash
 from forecast.read import limits
 from forecast.read.cells.table import Column
 from forecast.read.orders.lines import Sales
 from forecast.records.log import Labels, Log
+from forecast.records.tickets import Tickets
 
 
 def join_sales(tables: Sequence[Sales]) -> Log:
     firsts = [sales.tickets.first for sales in tables]
-    offsets = np.cumsum([0, *(len(sales.table) for sales in tables)])
 
     def labels(
         role: str, same: Callable[[str], str], rows: Sequence[Array | slice]
@@ -44,7 +44,8 @@ def join_sales(tables: Sequence[Sales]) -> Log:
                 categories[of_item] = category.names[name]  # the commonest comes last
     if any(sales.tax is not None for sales in tables):
         tax = _end_to_end([s.net * 0 if s.tax is None else s.tax for s in tables])
-        tax_rates = ratio(np.bincount(item.codes, tax), np.bincount(item.codes, net * (tax != 0)))
+        taxed = net if tax.all() else net * (tax != 0)
+        tax_rates = ratio(*(sum_by(item.codes, own, len(item.names)) for own in (tax, taxed)))
     times = [
         sales.seconds[first]
         for sales, first in zip(tables, firsts, strict=True)
@@ -59,7 +60,7 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         items=item.names,
         categories=tuple(categories),
         tax_rates=tax_rates,
-        starts=np.concatenate([*map(np.add, firsts, offsets), offsets[-1:]]),
+        tickets=_joined_tickets([sales.tickets for sales in tables]),
         item=item.codes,
         units=_end_to_end([sales.units for sales in tables]),
         gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
@@ -94,6 +95,10 @@ def _number_ranks(sales: Sales, first: Array) -> Array:
     return np.asarray(pc.rank(pc.utf8_lpad(ids.values, 24, "0")))[ids.codes[first]]
 
 
+def _joined_tickets(parts: list[Tickets]) -> Tickets:
+    return parts[0] if len(parts) == 1 else Tickets.of(~np.concatenate([t.later for t in parts]))
+
+
 def _end_to_end(parts: list[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -113,4 +118,4 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
     renumber = np.array([number.get(same(text), 0) for text in texts], np.int32)
-    return Labels(renumber.take(codes), tuple(spelling[name] for name in number))
+    return Labels(look_up(renumber, codes), tuple(spelling[name] for name in number))

@@ -1,8 +1,7 @@
-"""Which lines belong together. An order's number alone does not say."""
+"""Lines are grouped into tickets. An order's number alone does not say which go together."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,39 +16,6 @@ from forecast.records.days import DAY, business_day
 
 ORDER_FIELDS = ("outlet", "channel", "platform", "time", "till")
 PAUSE = 3 * 3600  # lines further apart than this, on different days, are different orders
-
-
-@dataclass(frozen=True, eq=False)
-class Tickets:
-    """Ticket t holds the table's rows starts[t] to starts[t + 1]."""
-
-    starts: Array
-
-    @classmethod
-    def of(cls, new: Array) -> "Tickets":
-        """From the mask of the lines that start one."""
-        return cls(np.flatnonzero(np.append(new, True)))
-
-    @property
-    def first(self) -> Array:
-        return self.starts[:-1]
-
-    @cached_property
-    def later(self) -> Array:
-        """The lines that are not their ticket's first."""
-        later = np.ones(self.starts[-1], bool)
-        later[self.first] = False
-        return later
-
-    def total(self, values: Array) -> Array:
-        return np.add.reduceat(values, self.first)
-
-    def on_lines(self, values: Array) -> Array:
-        return np.repeat(values, np.diff(self.starts))
-
-    def any(self, lines: Array) -> Array:
-        """For each line, whether some line of its ticket is marked."""
-        return self.on_lines(np.logical_or.reduceat(lines, self.first)) if lines.any() else lines
 
 
 def fill_blanks(table: Table, numbers_too: bool) -> Table:

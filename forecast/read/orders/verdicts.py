@@ -9,10 +9,10 @@ from forecast.names import squash
 from forecast.read.cells.statuses import FALSE, TRUE, UNMISTAKABLE, is_flag, kinds_of
 from forecast.read.cells.table import Column, Table
 from forecast.read.files.sheet import found
-from forecast.read.orders.tickets import Tickets
 from forecast.read.overrides import Overrides
 from forecast.read.roles import MONEY
 from forecast.read.tills import Till
+from forecast.records.tickets import Tickets
 
 FEW_WORDS, MOST_WORDS = 4, 20  # in a column of statuses
 GIFT_CARD = (

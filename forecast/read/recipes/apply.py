@@ -6,13 +6,13 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, look_up, ratio
 from forecast.names import counted
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
-from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes.recipe import Recipe, Term
 from forecast.records.basics import CENT, Note
+from forecast.records.tickets import Tickets
 
 SURE = 3  # orders that must show a pattern before it is more than chance
 COMBO = r"\b(combo|meal|set|deal|menu|bundle)\b"
@@ -142,7 +142,7 @@ def _values(
     if term.form == "rate":
         in_hundreds = np.nanmax(np.abs(distinct[column.used & ~read.percent]), initial=0) > 1
         distinct = np.where(read.percent | (not in_hundreds), distinct, distinct / 100)
-    values = each(distinct).take(column.codes)
+    values = look_up(each(distinct), column.codes)
     return np.multiply(values, rows.quantity, out=values) if term.form == "unit" else values
 
 

@@ -12,12 +12,12 @@ from forecast.read.cells.numbers import Numbers, numbers
 from forecast.read.cells.statuses import is_flag
 from forecast.read.cells.table import Column
 from forecast.read.money_words import is_exempt, money_role
-from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes import patterns
 from forecast.read.recipes.apply import SURE, Rows
 from forecast.read.recipes.recipe import Form, Term
 from forecast.read.roles import BILL, DEDUCTIONS, DISCOUNTS, MONEY, plain
 from forecast.read.tables.sample import Sample
+from forecast.records.tickets import Tickets
 
 RUN = 150  # neighbouring orders, from a table's start, middle and end
 RARE = 30  # orders added to the sample for a column that is nothing in nearly all of it

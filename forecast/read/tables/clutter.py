@@ -9,11 +9,11 @@ from forecast.read import words
 from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
-from forecast.read.orders.tickets import Tickets
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 from forecast.read.tables.sample import RUN, Sample
 from forecast.records.basics import CENT, Note
+from forecast.records.tickets import Tickets
 
 TOTAL, REMARK = "total row", "no item or no figures"
 OUTSIDE = "outside --since and --until"
