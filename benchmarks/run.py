@@ -21,7 +21,8 @@ from timing import FORECAST, once, race
 
 import forecast
 from forecast.engine.baskets import Baskets
-from forecast.engine.calibration import Patterns, calibrate
+from forecast.engine.calibration import calibrate
+from forecast.engine.patterns import Patterns
 
 HERE = Path(__file__).resolve().parent
 

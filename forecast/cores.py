@@ -1,48 +1,66 @@
-"""Work on two cores. numpy and pyarrow let threads run at once."""
+"""Work on two cores, as any laptop has. numpy and pyarrow let threads run at once.
+
+One helper thread takes tasks from a queue. Whoever needs a task that it has not begun does that
+task itself, so work may be nested and nothing waits for ever.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-CORES = 2  # that any laptop has; each further thread holds its own part in memory
-WAITING = 2 * CORES  # parts that are begun before they are needed, so that no core runs dry
+WAITING = 4  # parts of a stream that are queued before they are needed, so that no core runs dry
+
+_helper = ThreadPoolExecutor(1)
+
+
+class Task(Generic[Result]):
+    """Work that the other core may get on with. Any error is raised where its result is needed."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work, self._future = work, _helper.submit(work)
+
+    def take_over(self) -> None:
+        if self._future.cancel():
+            self._future = Future()
+            try:
+                self._future.set_result(self._work())
+            except Exception as error:
+                self._future.set_exception(error)
+
+    def result(self, meanwhile: Iterable["Task"] = ()) -> Result:
+        self.take_over()
+        for other in meanwhile:
+            if self._future.done():
+                break
+            other.take_over()
+        return self._future.result()
 
 
 def side_by_side(
     work: Callable[[Part], Result], parts: Iterable[Part], large: bool
 ) -> list[Result]:
-    """Unless the job is `large`, starting threads would take longer than it does."""
+    """Unless the job is `large`, handing it over would take longer than it does."""
     if not large:
         return list(map(work, parts))
-    with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(work, parts))
+    tasks = [Task(partial(work, part)) for part in parts]
+    for task in tasks:
+        task.take_over()
+    return [task.result() for task in tasks]
 
 
 def worked_ahead(
     work: Callable[[Part], Result], parts: Iterator[Part]
 ) -> Iterator[tuple[Part, Callable[[], Result]]]:
-    """Each part of a stream, and a call that gives its result. A lone part needs no thread."""
-    waiting: deque[tuple[Part, Callable[[], Result]]]
-    waiting = deque((first, partial(work, first)) for first in islice(parts, 1))
-    with ThreadPoolExecutor(CORES) as pool:
-        for part in parts:
-            waiting.append((part, pool.submit(work, part).result))
-            if len(waiting) > WAITING:
-                yield waiting.popleft()
-        yield from waiting
-
-
-@contextmanager
-def meanwhile(*calls: Callable[[], object]) -> Iterator[None]:
-    """Give another core a head start on what is needed later. Any error is met again then."""
-    with ThreadPoolExecutor(1) as pool:
-        for call in calls:
-            pool.submit(call)
-        yield
+    """Each part of a stream, and a call that gives its result."""
+    tasks = ((part, Task(partial(work, part))) for part in parts)
+    waiting = deque(islice(tasks, WAITING))
+    while waiting:
+        part, task = waiting.popleft()
+        yield part, partial(task.result, [later for _, later in waiting])
+        waiting.extend(islice(tasks, 1))

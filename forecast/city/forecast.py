@@ -9,7 +9,7 @@ import numpy as np
 from forecast import progress
 from forecast.city.notes import cautions
 from forecast.city.tracking import followed
-from forecast.cores import meanwhile, side_by_side
+from forecast.cores import Task, side_by_side
 from forecast.finance.basis import Basis, basis, once_trading
 from forecast.finance.outlook import Simulated, against_plan, outlook
 from forecast.finance.projection import Case
@@ -70,8 +70,10 @@ class Forecaster:
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
         """The first works out what all share, so that the rest can go side by side."""
         orders, peers = self.source.orders, self.peers({**cities[0].plan, **self.changes})
-        with meanwhile(lambda: orders and orders.baskets.patterns, lambda: peers.sizes):
-            first = _Cases(self, cities[0]).all()
+        if orders:  # these get a head start; any error in them is met again below
+            Task(lambda: orders.baskets.patterns)
+        Task(lambda: peers.sizes)
+        first = _Cases(self, cities[0]).all()
         return first, *side_by_side(
             lambda own: _Cases(self, own).all(), cities[1:], len(cities) > 2
         )

@@ -1,10 +1,10 @@
 """The whole forecast of the outlets that exist: with any decisions, a budget, and its record."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from forecast import progress
+from forecast.cores import Task
 from forecast.evaluate.sales import replay
 from forecast.finance.budget import Standing, members, standing
 from forecast.names import listed
@@ -42,12 +42,9 @@ def existing_outlets(
         ),
     )
     expected, actual = Expected.of(chain, decided), renamed(source.takings)[0]
-    with ThreadPoolExecutor(1) as pool:
-        replaying = pool.submit(replay, chain)
-        found = ahead(
-            chain, expected, end, outlets, actual, source.orders.repriced if source.orders else None
-        )
-        track_record, replays = replaying.result()
+    replaying, log = Task(lambda: replay(chain)), source.orders.repriced if source.orders else None
+    found = ahead(chain, expected, end, outlets, actual, log)
+    track_record, replays = replaying.result()
     against = _against_budget(budget, chain, actual, expected.sales) if budget else None
     return SalesForecast(
         **vars(replace(found, notes=(*found.notes, *(against.notes if against else ())))),

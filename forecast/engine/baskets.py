@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from forecast.arrays import Array, look_up, ratio, sum_by
-from forecast.engine.calibration import Fit, Patterns
+from forecast.engine.calibration import Fit
+from forecast.engine.patterns import Patterns
 from forecast.records.log import Log
 from forecast.records.tickets import Tickets
 

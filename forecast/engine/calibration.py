@@ -5,67 +5,22 @@ are solved with conjugate gradients, so that the items × items Hessian is never
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from forecast.arrays import Array, compact
+from forecast.arrays import Array, by_blocks, look_up
+from forecast.engine.patterns import Patterns
 
 RIDGES = (1e-2, 1e-4, 1e-7, 1e-11)  # tightened for as long as that closes the gap
 FIRM = 1e-4  # a firm target's ridge, relative to the others'
 MET = 1e-6  # a misfit below this counts as none
-
-
-@dataclass(frozen=True, eq=False)
-class Patterns:
-    """The distinct rows of an orders × features matrix: identical orders weigh the same."""
-
-    features: sparse.csr_array
-    of_order: Array
-
-    @cached_property
-    def counts(self) -> Array:
-        return np.bincount(self.of_order, minlength=self.features.shape[0])
-
-    @classmethod
-    def of_baskets(cls, features: sparse.csr_array) -> "Patterns":
-        # A linear 64-bit hash, so that 2 × Taco equals Taco + Taco in any order of lines.
-        salt = np.random.default_rng(0).integers(0, 2**64, features.shape[1], np.uint64)
-        whole = np.multiply(
-            features.data, 1_000_003, out=np.empty(features.nnz, np.uint64), casting="unsafe"
-        )
-        hashes = sparse.csr_array((whole, features.indices, features.indptr), features.shape) @ salt
-        codes, distinct = pd.factorize(hashes)
-        example = np.empty(len(distinct), np.int64)
-        example[codes[::-1]] = np.arange(len(codes))[::-1]  # the first, so rows are read in order
-        # Products with the matrix run several times faster when rows of one length are together.
-        lengths = np.minimum(np.diff(features.indptr)[example], 255).astype(np.uint8)
-        by_length = np.argsort(lengths, kind="stable")
-        rank = np.empty(len(distinct), np.int32)
-        rank[by_length] = np.arange(len(distinct))
-        return cls(features[example[by_length]], rank[codes])
-
-    @classmethod
-    def of_groups(cls, orders: int, codes: Sequence[Array], sizes: Sequence[int]) -> "Patterns":
-        """One feature for each group of each split, given every order's group."""
-        cell, cells = np.zeros(orders, np.intp), np.zeros((0, 1), np.intp)  # each cell's groups
-        for split, size in zip(codes, sizes, strict=True):
-            cell *= size
-            cell += split
-            used, renumbered = compact(cell, cells.shape[1] * size)
-            cell = renumbered.astype(np.intp, copy=False)
-            cells = np.vstack([cells[:, used // size], used % size])
-        return cls(indicators(cells.shape[1], list(cells), sizes), cell)
-
-
-def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> sparse.csr_array:
-    offsets = np.cumsum([0, *sizes])
-    columns = (np.reshape(codes, (len(sizes), rows)).T + offsets[:-1]).ravel()
-    starts = np.arange(rows + 1) * len(sizes)
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), (rows, offsets[-1]))
+REACH = 20  # times, that a tighter ridge must close the gap; within reach it does so a hundredfold
+# These bound the time, and are rarely reached.
+NEWTON_STEPS, GRADIENT_STEPS, HALVINGS = 60, 200, 30
+LARGEST_JUMP = 10  # in the log of a weight, in one step
+ROUGHLY, CLOSELY = 1e-2, 1e-4  # the error left in a Newton step, and in a regression
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +33,7 @@ class Fit:
     @cached_property
     def weights(self) -> Array:
         """One for each order; they add up to 1."""
-        return (self.mass / self.patterns.counts)[self.patterns.of_order]
+        return look_up(self.mass / self.patterns.counts, self.patterns.of_order)
 
     @cached_property
     def effective(self) -> float:
@@ -95,28 +50,25 @@ class Fit:
         The influences add up to 0, and their squares to the variance of the weighted mean: what
         the features explain is pinned by the targets, so only the rest can vary.
         """
-        x, of_order = self.patterns.features, self.patterns.of_order
-        centred = values - self.weights @ values
-        if not x.shape[1]:
-            return np.zeros(0), self.weights * centred
-        covariance = x.T @ np.bincount(of_order, self.weights * centred, len(self.mass))
-        slopes = self.solve(covariance, 1e-4)
-        return slopes, self.weights * (centred - (x @ slopes - self.reached @ slopes)[of_order])
+        patterns, centred = self.patterns, values - self.weights @ values
+        slopes = np.zeros(0)
+        if len(self.reached):
+            by_pattern = np.bincount(patterns.of_order, self.weights * centred, len(self.mass))
+            slopes = self.solve(patterns.sums(by_pattern), CLOSELY)
+            centred -= look_up(patterns.times(slopes) - self.reached @ slopes, patterns.of_order)
+        return slopes, np.multiply(centred, self.weights, out=centred)
 
     def solve(self, wanted: Array, tolerance: float) -> Array:
         """Solve (weighted covariance of the features + ridge) · answer = wanted."""
-        x, xt = self.patterns.features, self.patterns.features.T
         scale = 1 / (self.reached + self.ridge)  # near the diagonal, since features are counts
         answer, residual = np.zeros(len(wanted)), wanted.copy()
         direction = scale * residual
         size = start = residual @ direction
-        for _ in range(200):
+        for _ in range(GRADIENT_STEPS):
             if size <= max(tolerance**2 * start, 1e-26):
                 break
-            moved = x @ direction
-            moved -= self.reached @ direction
-            moved *= self.mass
-            curved = xt @ moved + self.ridge * direction
+            curved = self.patterns.covariance(self.mass, self.reached, direction)
+            curved += self.ridge * direction
             if (curvature := direction @ curved) <= 0:  # rounding, along a flat direction
                 break
             answer += size / curvature * direction
@@ -138,68 +90,77 @@ def calibrate(patterns: Patterns, targets: Array, firm: int = 0) -> Fit:
     A target of 0 removes the orders with that feature. The last `firm` targets hold even where
     the others must give way.
     """
-    x, hard = patterns.features, np.arange(len(targets)) >= len(targets) - firm
-    allowed = np.ones(x.shape[0], bool)
+    hard = np.arange(len(targets)) >= len(targets) - firm
+    allowed = np.ones(len(patterns.counts), bool)
     for banned in (hard & (targets == 0), targets == 0):
         if not banned.any():
             continue
-        rest = x @ banned.astype(float) == 0
-        if rest.any() and (x.T @ rest.astype(float))[hard & (targets > 0)].all():
+        rest = patterns.times(1.0 * banned) == 0
+        if rest.any() and patterns.sums(1.0 * rest)[hard & (targets > 0)].all():
             allowed = rest
-    with np.errstate(divide="ignore"):
-        log_prior = np.log(patterns.counts * allowed / len(patterns.of_order))
-    present = x.T @ np.exp(log_prior)
+    mass = patterns.counts * allowed / (patterns.counts @ allowed)
+    fit = Fit(patterns, mass, patterns.sums(mass), np.zeros(len(targets)))
+    present = fit.reached
     goal = np.where(present > 0, targets, 0)  # no weight reaches a feature that no order has
     scale = np.where(goal > 0, goal, np.where(present > 0, present, 1)) * np.where(hard, FIRM, 1)
 
-    start = np.zeros(len(targets))
+    with np.errstate(divide="ignore"):
+        point = _Point(np.zeros(len(targets)), np.log(mass), 0.0, fit)
     best, least = None, np.inf
     for ridge in RIDGES:
-        wanted = max(least / 20, MET / 1000)  # within reach, the gap falls a hundredfold
-        for theta, fit in _newton(patterns, log_prior, goal, ridge * scale, start, ridge / 10):
-            if misfit(goal - fit.ridge * theta, goal) > 2 * wanted:  # the gap that θ is heading for
+        wanted = max(least / REACH, MET / 1000)
+        start = replace(point, fit=replace(point.fit, ridge=ridge * scale))
+        for point in _newton(start, goal, ridge / 10):
+            heading_for = goal - point.fit.ridge * point.theta
+            if misfit(heading_for, goal) > 2 * wanted:
                 break
-        gap, start = misfit(fit.reached, goal), theta
-        if gap > wanted:
+        if (gap := misfit(point.fit.reached, goal)) > wanted:
             break  # out of reach: a tighter fit would only make the weights wilder
-        best, least = fit, gap
-    return best or fit
+        best, least = point.fit, gap
+    return best or point.fit
 
 
-def _newton(
-    patterns: Patterns, log_prior: Array, goal: Array, ridge: Array, theta: Array, within: float
-) -> Iterator[tuple[Array, Fit]]:
-    """Each step's θ and fit, until the targets are met but for the ridge."""
-    x = patterns.features
+@dataclass(frozen=True, eq=False)
+class _Point:
+    theta: Array
+    scores: Array  # the log of each pattern's weight, before they are made to add up to 1
+    log_total: float  # of those weights
+    fit: Fit
 
-    def weigh(theta: Array, scores: Array) -> tuple[float, Array]:
+    def loss(self, goal: Array) -> float:
+        return float(self.log_total - self.theta @ goal + self.fit.ridge @ self.theta**2 / 2)
+
+    def moved(self, step: Array, change: Array) -> "_Point":
+        """`change` is what the step does to the scores."""
+        scores = self.scores + change
         top = scores.max()
-        mass = np.exp(scores - top)
+        mass = by_blocks(lambda rows: np.exp(scores[rows] - top), len(scores))
         total = mass.sum()
         mass /= total
-        return top + np.log(total) - theta @ goal + ridge @ theta**2 / 2, mass
+        fit = replace(self.fit, mass=mass, reached=self.fit.patterns.sums(mass))
+        return _Point(self.theta + step, scores, top + np.log(total), fit)
 
-    scores = x @ theta + log_prior
-    loss, mass = weigh(theta, scores)
-    for _ in range(60):
-        fit = Fit(patterns, mass, x.T @ mass, ridge)
-        yield theta, fit
-        downhill = goal - fit.reached - ridge * theta
-        worst = np.max(np.abs(downhill) / (goal + fit.reached + ridge), initial=0)
+
+def _newton(point: _Point, goal: Array, within: float) -> Iterator[_Point]:
+    """Each step, until the targets are met but for the ridge."""
+    for _ in range(NEWTON_STEPS):
+        yield point
+        fit = point.fit
+        downhill = goal - fit.reached - fit.ridge * point.theta
+        worst = np.max(np.abs(downhill) / (goal + fit.reached + fit.ridge), initial=0)
         if worst < max(within, 1e-10):
-            break
-        step = fit.solve(downhill, 0.01)
-        moved = x @ step
-        length = 10 / max(moved.max() - mass @ moved, 10)  # no weight jumps more than e¹⁰ times
-        for _ in range(30):
-            trial = scores + length * moved
-            new_loss, new_mass = weigh(theta + length * step, trial)
-            if new_loss <= loss - 1e-4 * length * (downhill @ step) + 1e-13:
-                break
+            return
+        step = fit.solve(downhill, ROUGHLY)
+        change = fit.patterns.times(step)
+        length = LARGEST_JUMP / max(change.max() - fit.mass @ change, LARGEST_JUMP)
+        for _ in range(HALVINGS):
+            trial = point.moved(length * step, length * change)
+            if trial.loss(goal) <= point.loss(goal) - 1e-4 * length * (downhill @ step) + 1e-13:
+                break  # it has fallen far enough, by Armijo's rule
             length /= 2
         else:
-            break
-        theta, scores, loss, mass = theta + length * step, trial, new_loss, new_mass
+            return
+        point = trial
 
 
 def rake(orders: int, codes: Sequence[Array], shares: Sequence[Array]) -> Fit:

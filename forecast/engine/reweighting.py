@@ -12,7 +12,8 @@ from scipy import sparse
 
 from forecast.arrays import Array, ratio
 from forecast.engine.baskets import Baskets
-from forecast.engine.calibration import MET, Fit, Patterns, calibrate, indicators, misfit, rake
+from forecast.engine.calibration import MET, Fit, calibrate, misfit, rake
+from forecast.engine.patterns import Patterns, indicators
 
 
 @dataclass(frozen=True, eq=False)
