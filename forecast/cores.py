@@ -22,8 +22,10 @@ _helper = ThreadPoolExecutor(1)
 class Task(Generic[Result]):
     """Work that the other core may get on with. Any error is raised where its result is needed."""
 
-    def __init__(self, work: Callable[[], Result]) -> None:
-        self._work, self._future = work, _helper.submit(work)
+    def __init__(self, work: Callable[[], Result], large: bool = True) -> None:
+        """Unless it is `large`, handing it over would take longer than it does."""
+        self._work = work
+        self._future: Future[Result] = _helper.submit(work) if large else Future()
 
     def take_over(self) -> None:
         if self._future.cancel():
@@ -45,7 +47,6 @@ class Task(Generic[Result]):
 def side_by_side(
     work: Callable[[Part], Result], parts: Iterable[Part], large: bool
 ) -> list[Result]:
-    """Unless the job is `large`, handing it over would take longer than it does."""
     if not large:
         return list(map(work, parts))
     tasks = [Task(partial(work, part)) for part in parts]
@@ -58,7 +59,7 @@ def worked_ahead(
     work: Callable[[Part], Result], parts: Iterator[Part]
 ) -> Iterator[tuple[Part, Callable[[], Result]]]:
     """Each part of a stream, and a call that gives its result."""
-    tasks = ((part, Task(partial(work, part))) for part in parts)
+    tasks = ((part, Task(partial(work, part), n > 0)) for n, part in enumerate(parts))
     waiting = deque(islice(tasks, WAITING))
     while waiting:
         part, task = waiting.popleft()

@@ -1,12 +1,11 @@
 """What the public functions return."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from forecast.evaluate.orders import Ladder
 from forecast.finance.budget import Standing
 from forecast.finance.outlook import Outlook
+from forecast.frozen import frozen
 from forecast.order_model.source.source import Source
 from forecast.records.basics import Figure, Note, Setting, Tabulated
 from forecast.records.city import City
@@ -15,7 +14,7 @@ from forecast.sales_model.new_outlet.volume import Volume
 from forecast.textbook.comparison import Comparison
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class CityForecast(Tabulated):
     target: City
     scenario: str  # "" for the plan as it stands
@@ -79,7 +78,7 @@ class CityForecast(Tabulated):
         return pd.DataFrame(figures).T.rename_axis("figure")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Backtest(Tabulated, Ladder):
     """`outlets` and `methods` are of revenue per order, and empty if there are no orders to try."""
 
@@ -93,7 +92,7 @@ class Backtest(Tabulated, Ladder):
         return next(part for part in parts if part is not None and len(part))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Forecast(Tabulated):
     source: Source
     forecasts: tuple[CityForecast, ...]
@@ -111,7 +110,7 @@ class Forecast(Tabulated):
         return pd.concat({case.title: case.summary() for case in self.cases}, names=["city"])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class SalesForecast(Tabulated, Ahead):
     source: Source
     track_record: pd.DataFrame  # by method: the average miss of days, and of months

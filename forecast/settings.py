@@ -1,9 +1,10 @@
 """The settings that a plan may hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf
 
+from forecast.frozen import frozen
 from forecast.records.basics import InputError, Setting
 
 DAYPARTS = {"breakfast": 4, "lunch": 11, "afternoon": 15, "dinner": 18, "late": 22}  # from, o'clock
@@ -13,7 +14,7 @@ USUAL_ELASTICITY = Setting(-0.6, -1.2, -0.2)
 Plan = Mapping[str, Setting]
 
 
-@dataclass(frozen=True)
+@frozen
 class Rule:
     label: str
     meaning: str

@@ -1,7 +1,7 @@
 """One target's whole forecast: an order, the volume, and the accounts, under each scenario."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from forecast.cores import Task, side_by_side
 from forecast.finance.basis import Basis, basis, once_trading
 from forecast.finance.outlook import Simulated, against_plan, outlook
 from forecast.finance.projection import Case
+from forecast.frozen import frozen
 from forecast.order_model.bridge import bridge, item_table, order_values, split_table
 from forecast.order_model.forecast import OrderForecast, forecast_order
 from forecast.order_model.held_out import HeldOut, track_record
@@ -41,7 +42,7 @@ OF_AN_ORDER = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Forecaster:
     source: Source
     samples: int
@@ -69,17 +70,15 @@ class Forecaster:
 
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
         """The first works out what all share, so that the rest can go side by side."""
-        orders, peers = self.source.orders, self.peers({**cities[0].plan, **self.changes})
-        if orders:  # these get a head start; any error in them is met again below
-            Task(lambda: orders.baskets.patterns)
-        Task(lambda: peers.sizes)
+        peers = self.peers({**cities[0].plan, **self.changes})
+        Task(lambda: peers.sizes)  # a head start; any error in it is met again below
         first = _Cases(self, cities[0]).all()
         return first, *side_by_side(
             lambda own: _Cases(self, own).all(), cities[1:], len(cities) > 2
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Cases:
     """One target's plan and its scenarios."""
 

@@ -1,6 +1,6 @@
 """A log as orders × items matrices."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,12 @@ from scipy import sparse
 from forecast.arrays import Array, look_up, ratio, sum_by
 from forecast.engine.calibration import Fit
 from forecast.engine.patterns import Patterns
+from forecast.frozen import frozen
 from forecast.records.log import Log
 from forecast.records.tickets import Tickets
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Lines:
     """Orders × items, with an entry for each line."""
 
@@ -51,8 +52,12 @@ class Lines:
         starts = self.orders.starts.astype(self.item.dtype)
         return sparse.csr_array((self.values, self.item, starts), (len(self.orders), self.items))
 
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns.of_baskets(self.rows)
 
-@dataclass(frozen=True, eq=False)
+
+@frozen
 class Baskets:
     """Only items that were sold have a column, and only orders have a row."""
 
@@ -110,7 +115,3 @@ class Baskets:
     def at_means(self) -> Array:
         """What each order would pay, with each unit at its item's mean."""
         return self.units.by_order(self.paid)
-
-    @cached_property
-    def patterns(self) -> Patterns:
-        return Patterns.of_baskets(self.units.rows)

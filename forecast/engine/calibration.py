@@ -5,13 +5,14 @@ are solved with conjugate gradients, so that the items × items Hessian is never
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, by_blocks, look_up
 from forecast.engine.patterns import Patterns
+from forecast.frozen import frozen
 
 RIDGES = (1e-2, 1e-4, 1e-7, 1e-11)  # tightened for as long as that closes the gap
 FIRM = 1e-4  # a firm target's ridge, relative to the others'
@@ -23,7 +24,7 @@ LARGEST_JUMP = 10  # in the log of a weight, in one step
 ROUGHLY, CLOSELY = 1e-2, 1e-4  # the error left in a Newton step, and in a regression
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Fit:
     patterns: Patterns
     mass: Array  # the weight of all the orders of each pattern; adds up to 1
@@ -120,7 +121,7 @@ def calibrate(patterns: Patterns, targets: Array, firm: int = 0) -> Fit:
     return best or point.fit
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Point:
     theta: Array
     scores: Array  # the log of each pattern's weight, before they are made to add up to 1

@@ -1,7 +1,6 @@
 """The distinct rows of an orders × features matrix: identical orders weigh the same."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from forecast.arrays import Array, compact, in_blocks, look_up, sum_by
+from forecast.frozen import frozen
 
 ROWS = 1 << 17  # in a block of the matrix; chosen by timing
 FRACTIONS = 1_000_003  # quantities are told apart down to one part in this prime
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Patterns:
     blocks: Sequence[sparse.csr_array]  # patterns × features
     of_order: Array

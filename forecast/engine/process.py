@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 
 SOLAR_YEAR = 365.25
 PARTS = ("walk", "slope", "slow swings", "quick swings", "broad season", "fine season", "months")
@@ -41,7 +42,7 @@ VAGUE = 10  # times its square, as the variance of a size that the sales alone s
 ANY_LEVEL = 4.0  # a variance that says nothing
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Runs:
     """Runs of days: those of the past, which may overlap, and then those to be forecast."""
 
@@ -94,7 +95,7 @@ class Runs:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Term:
     """A shape over the runs, with the variance of its size."""
 
@@ -127,7 +128,7 @@ def _as_slice(rows: Array) -> Array | slice:
     return slice(rows[0], rows[-1] + 1) if in_a_row else rows
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Process:
     runs: Runs
     sizes: Array  # each part's deviation, and last a factor on the deviation of the noise
@@ -293,7 +294,7 @@ class Process:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Posterior:
     """The mean is over all the runs. The rest is over those ahead."""
 

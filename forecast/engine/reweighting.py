@@ -5,7 +5,6 @@ Arrays over items list the source's items first, then the unseen ones.
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -14,9 +13,10 @@ from forecast.arrays import Array, ratio
 from forecast.engine.baskets import Baskets
 from forecast.engine.calibration import MET, Fit, calibrate, misfit, rake
 from forecast.engine.patterns import Patterns, indicators
+from forecast.frozen import frozen
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Groups:
     """Shares of the orders that the groups (channels, dayparts) must hold."""
 
@@ -24,7 +24,7 @@ class Groups:
     shares: Array
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Shares:
     """A target's mix, and how it would have moved had the source's own shares been different."""
 
@@ -34,7 +34,7 @@ class Shares:
     group: Array
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Prices:
     """A line of item i is worth its net sales × factor[i] + its units × flat[i] in the target."""
 
@@ -46,7 +46,7 @@ class Prices:
         return self.flat + np.pad(paid, (0, len(self.flat) - len(paid))) * self.factor
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Weights:
     fit: Fit
     reached: Array  # each of the source's items' share of the weighted units
@@ -55,7 +55,7 @@ class Weights:
     influence: Array  # each source order's, on the estimate
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Reweighted:
     estimate: float
     items_per_order: float
@@ -147,7 +147,7 @@ def reweight(
 
 def _fit(baskets: Baskets, goal: Array, splits: Sequence[Groups]) -> Fit:
     if not splits:
-        return calibrate(baskets.patterns, goal)
+        return calibrate(baskets.units.patterns, goal)
     sizes = [len(split.shares) for split in splits]
     groups = indicators(len(baskets), [split.codes for split in splits], sizes)
     patterns = Patterns.of_baskets(sparse.hstack([baskets.units.rows, groups], format="csr"))

@@ -5,11 +5,10 @@ others', in square roots of shares. There is no intercept: a target with the sou
 the source, and needs no correction.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 
 PENALTIES = np.append(10 ** np.arange(-0.5, 2.1, 0.25), 1e9)  # × the mean squared departure
 TO_CORRECT = 5  # outlets needed for a correction
@@ -22,7 +21,7 @@ def departure(shares: Array, usual: Array) -> Array:
     return np.sqrt(shares) - np.sqrt(usual)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Correction:
     slopes: Array
     least: Array

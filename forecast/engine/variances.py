@@ -1,12 +1,12 @@
 """The variances that make up the range of revenue per order."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from forecast.arrays import Array
 from forecast.engine.baskets import Baskets
+from forecast.frozen import frozen
 
 Z90 = NormalDist().inv_cdf(0.95)  # a 90% half-width, in standard deviations
 MEDIAN_TO_DEVIATION = 1 / NormalDist().inv_cdf(0.75)  # from the median absolute deviation
@@ -41,7 +41,7 @@ def count_variance(shares: Array, usual: Array, slopes: Array, answers: float) -
     return np.vecdot(likely, (slopes - np.vecdot(likely, slopes)[..., None]) ** 2) / answers
 
 
-@dataclass(frozen=True)
+@frozen
 class Thumb:
     """How far one place differs from another, in three 90% half-widths on the log scale."""
 

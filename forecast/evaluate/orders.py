@@ -1,13 +1,12 @@
 """The backtest of revenue per order: how far it misses as more becomes known."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, ratio
 from forecast.engine.ridge import TO_CORRECT, measured_allowance
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import listed
 from forecast.order_model.held_out import FEWEST_ORDERS, HeldOut, Knowledge
 from forecast.order_model.order import Lessons, Order, Seen, expect
@@ -30,7 +29,7 @@ METHODS = {
 LADDER = tuple(METHODS)[:7]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Ladder:
     unit: str  # "outlet", or with one outlet a period such as "month"
     halves: str  # how inputs were kept apart from the truth

@@ -4,12 +4,12 @@ So they use plain arithmetic alone, and whatever else they need comes from an `A
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
+from forecast.frozen import frozen
 from forecast.sales_model.new_outlet.timing import Timing
 
 NEVER = 120  # months; a payback later than this counts as none
@@ -41,7 +41,7 @@ class Arithmetic:
         return self.most(*line)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Months:
     """What is known of each month, whatever the figures are."""
 
@@ -66,7 +66,7 @@ class Lines(dict[str, list[Value]]):
         return self[name][-1] if name in self else 0
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Accounts:
     months: Lines
     years: Lines  # of the months shown

@@ -1,11 +1,12 @@
 """What the model of an order hands to the accounts: its revenue, food, commission and demand."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, listed, squash
 from forecast.order_model.forecast import OrderForecast
 from forecast.order_model.source.channels import applies_to
@@ -16,7 +17,7 @@ from forecast.settings import USUAL_ELASTICITY, Plan, value_of
 GRID = 41  # elasticities at which demand is worked out, since draws × items would be large
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Basis:
     """At the menu's prices, before any change to all of them. Shares are of net sales."""
 

@@ -1,7 +1,6 @@
 """Sales against a budget: so far, and where the budget's months will end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from forecast.arrays import Array, ratio
 from forecast.engine.draws import figure
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
 from forecast.records.basics import HALF_CENT, Figure, InputError, Note
 from forecast.records.days import YEAR, date_of, first_of_month, sums_between
@@ -19,7 +19,7 @@ from forecast.sales_model.ahead import month_edges
 from forecast.sales_model.paths import Paths
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Standing:
     total: float
     budget_to_date: float

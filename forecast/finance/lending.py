@@ -1,12 +1,13 @@
 """What a lender asks: the owner's return, how far sales may fall, and a bad start."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array
 from forecast.finance.accounts import settled_profit
 from forecast.finance.projection import Case, Course, project, stacked_line
+from forecast.frozen import frozen
 
 USUAL_COVER = 1.25  # the floor that banks commonly set
 STRESS = 0.2  # the fall in sales that is tried
@@ -16,7 +17,7 @@ HALVINGS = 26  # of the gap between two of those, which leaves it right to eight
 FALLS = np.linspace(-3, 1, 401)  # in sales, between which cover is as good as a straight line
 
 
-@dataclass(frozen=True)
+@frozen
 class Stressed:
     """The case with sales lower by `fall` in every month to come."""
 

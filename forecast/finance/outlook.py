@@ -19,6 +19,7 @@ from forecast.finance.lending import (
 )
 from forecast.finance.projection import Case, Course, Projection, project, stacked_line
 from forecast.finance.sensitivity import sensitivity, widest
+from forecast.frozen import frozen
 from forecast.records.basics import HALF_CENT, Figure
 from forecast.sales_model.paths import luck
 
@@ -33,7 +34,7 @@ class AgainstPlan:
     orders_it_can_lose: float | None  # and still leave as much for the fixed costs
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Outlook:
     """A figure is None where the plan lacks what it needs. Money is for all outlets together."""
 
@@ -73,7 +74,7 @@ class Outlook:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Simulated:
     """A case's central figures, and its draws."""
 

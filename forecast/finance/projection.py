@@ -1,7 +1,6 @@
 """From a value of each input to revenue and the accounts. Arrays are over draws."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
@@ -20,6 +19,7 @@ from forecast.finance.accounts import (
     settled_profit,
 )
 from forecast.finance.basis import Basis
+from forecast.frozen import frozen
 from forecast.records.basics import Setting
 from forecast.sales_model.new_outlet.timing import ramp_up
 from forecast.sales_model.new_outlet.volume import Volume
@@ -47,7 +47,7 @@ OF_ACCOUNTS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Case:
     """One plan or scenario."""
 
@@ -109,7 +109,7 @@ class Case:
         return Months(timing, opened.tolist(), opening.tolist(), taken.tolist(), self.costs)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Projection:
     """A settled month. A figure is missing where the plan lacks what it needs."""
 
@@ -163,7 +163,7 @@ def project(case: Case, inputs: Inputs) -> Projection:
     return Projection(case, at)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Course:
     """The months. Arrays are months × draws."""
 

@@ -1,12 +1,13 @@
 """An order by channel and daypart, so that a place's own sales update only what they cover."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.shrinkage import share_weight
 from forecast.engine.variances import sampling_variance
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.order_model.order import TINY, Order
 from forecast.order_model.source.channels import stands_for
@@ -24,7 +25,7 @@ from forecast.settings import DAYPARTS
 LIKE_SOURCE = 2  # orders' worth of the source's spread: a few orders can agree by chance
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Cells:
     """Arrays are channels × dayparts, and then items."""
 
@@ -61,7 +62,7 @@ class Cells:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Learned:
     """What a pilot, or trading, did to the forecast."""
 

@@ -1,13 +1,12 @@
 """A dish that is withdrawn, new, or sold more or less often trades units with its substitutes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
 from forecast.arrays import Array, ratio
 from forecast.engine.parts import sample
 from forecast.engine.shrinkage import credibility
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed
 from forecast.order_model.order import TINY, Usual, size_of
 from forecast.order_model.target.mix import share_out, too_much
@@ -22,7 +21,7 @@ MOST_MODELLED = 300  # of the largest changes; the smaller ones are taken to tra
 UNSURE = 0.05  # of a change, between the least and the most that may be traded, to be worth a word
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Decided:
     """Units for each order, after the changes."""
 
@@ -32,7 +31,7 @@ class Decided:
     notes: tuple[Note, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Habits:
     """Which items are found in the same orders."""
 

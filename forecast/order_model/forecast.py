@@ -8,7 +8,7 @@
 A change to all prices is a decision on top of these, and is left to the accounts.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from forecast.engine.parts import as_far_as_shown
 from forecast.engine.reweighting import Reweighted, Shares, reweight, weigh_groups, without_baskets
 from forecast.engine.ridge import TO_TRUST
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import nearest
 from forecast.order_model.cells import Cells, Learned, learn, planned_cells
 from forecast.order_model.decisions import Decided, decide
@@ -34,7 +35,7 @@ SPELT_ALIKE = 100  # unseen dishes, best sellers first, whose names are compared
 SAME_DISH = 85  # out of 100, for two names
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class OrderForecast:
     """At the target's menu prices. Arrays are over the catalogue's items."""
 

@@ -1,6 +1,6 @@
 """A log's sums by outlet and item, in two halves: a backtest's inputs, and its truth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from forecast.arrays import Array, compact, look_up, ratio, sum_by
 from forecast.engine.baskets import Lines
 from forecast.engine.parts import as_far_as_shown, order_parts, sample
 from forecast.engine.ridge import TO_TRUST
+from forecast.frozen import frozen
 from forecast.records.days import date_of
 from forecast.records.log import Labels, Log
 
@@ -20,7 +21,7 @@ FEWEST_ITEMS = 100  # that are kept apart even so
 LARGEST_PILOT = 2000  # orders that are drawn; more would show nothing new
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Sums:
     """Arrays are half × outlet × item. Half 0 gives inputs, and half 1 the truth."""
 

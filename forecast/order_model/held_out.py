@@ -20,6 +20,7 @@ from forecast.engine.ridge import (
     measured_allowance,
 )
 from forecast.engine.variances import Thumb
+from forecast.frozen import frozen
 from forecast.order_model.halves import Sums, sums_by_half
 from forecast.order_model.order import TINY, Lessons, Order, Seen, Usual, expect
 from forecast.order_model.source.source import Source
@@ -102,7 +103,7 @@ def _learn(sums: Sums, outlets: Array, absent: Array) -> tuple[Correction, Corre
     return ridge.learn(size, money), ridge.learn(money)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class HeldOut:
     source: Source
     sums: Sums

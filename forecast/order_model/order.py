@@ -4,20 +4,19 @@ The last axis is over items. Any before it are over cells of channel and daypart
 outlets and trials of a backtest.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.ridge import Correction, departure
 from forecast.engine.shrinkage import credibility
 from forecast.engine.variances import count_variance
+from forecast.frozen import frozen
 
 TINY = 1e-12
 MOST_RESIZED = 3.0  # how far a mix alone may multiply or divide items per order
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Order:
     """An average order."""
 
@@ -50,7 +49,7 @@ class Order:
         return Order(*(own + weight[..., None] * (other - own) for own, other in pairs)), weight
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Usual:
     """What the source's orders show."""
 
@@ -60,7 +59,7 @@ class Usual:
     parts: Array  # of an order, that one unit makes
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Lessons:
     """What holding out the chain's outlets, or its periods, has taught."""
 
@@ -69,7 +68,7 @@ class Lessons:
     pass_through: float = 1  # how much of a mix's effect on that value is borne out
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Seen:
     """What has been seen of a place, short of its own sales."""
 
@@ -79,7 +78,7 @@ class Seen:
     group: Array | None = None  # of each item, if the answers named groups
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Expectation:
     shares: Array
     size: Array

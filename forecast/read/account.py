@@ -1,12 +1,12 @@
 """How each table was understood, and where every row and every unit of money went."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, in_use
+from forecast.frozen import frozen
 from forecast.names import same_currency
 from forecast.read.cells.currencies import currency_of
 from forecast.read.cells.numbers import any_numbers, currencies
@@ -63,7 +63,7 @@ NOT_IN_LOGS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Read:
     """A table that has been read: its rows in use, and a log's sales."""
 

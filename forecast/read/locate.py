@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, listed
 from forecast.read.files.formats import READABLE, files_in, is_hidden
 from forecast.read.roles import GROUPS
@@ -26,7 +27,7 @@ Frames = Mapping[str, pd.DataFrame]
 Given: TypeAlias = str | Path | pd.DataFrame | Frames
 
 
-@dataclass(frozen=True)
+@frozen
 class Location:
     name: str
     files: tuple[Path, ...] = ()

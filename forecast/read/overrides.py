@@ -2,10 +2,11 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 from zoneinfo import available_timezones
 
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, squash
 from forecast.read.roles import DEDUCTIONS, MONEY, ROLES
 from forecast.records.basics import InputError
@@ -29,7 +30,7 @@ SPELLINGS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Option:
     meaning: str
     answers: Sequence[tuple[str, str]]  # (role, header)
@@ -55,7 +56,7 @@ class Question(InputError):
         return "\n".join([self.problem, *lines, last])
 
 
-@dataclass(frozen=True)
+@frozen
 class Overrides:
     columns: dict[str, str] = field(default_factory=dict)  # role: header, or "" for no column
     dates: str = ""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from forecast.read import words
@@ -246,16 +246,27 @@ IRRELEVANT = re.compile(
 
 
 @cache
-def _ranks(header: str, patterns: tuple[str, ...]) -> int | None:
-    # A remark in brackets may be passed over, unless it changes the meaning as "(%)" does.
+def _fits(pattern: str) -> Callable[[str], object]:
+    """A plain list of words is looked up, since it would be slow to compile."""
+    if pattern.replace("|", "").isalnum():
+        return set(pattern.split("|")).__contains__
+    return re.compile(pattern).fullmatch
+
+
+@cache
+def _without_remarks(header: str) -> str:
+    """One in brackets is passed over, unless it changes the meaning as "(%)" and "Prix (HT)" do."""
     bare = re.sub(r"[(\[](?![^)\]]*(%|inc))[^)\]]*[)\]]", "", header[:200], flags=re.I)
-    if bare != header[:200] and any(
-        re.fullmatch(p, plain(header)) for own in ROLES.values() for p in own
-    ):
-        bare = header  # the remark is part of a known name, as in "Prix (HT)"
-    for spelling, penalty in ((plain(header), 0), (plain(bare), len(patterns))):
+    if bare != header and any(_fits(p)(plain(header)) for own in ROLES.values() for p in own):
+        return header
+    return bare
+
+
+@cache
+def _ranks(header: str, patterns: tuple[str, ...]) -> int | None:
+    for spelling, penalty in ((header, 0), (_without_remarks(header), len(patterns))):
         for rank, pattern in enumerate(patterns):
-            if re.fullmatch(pattern, spelling):
+            if _fits(pattern)(plain(spelling)):
                 return rank + penalty
     return None
 
@@ -321,7 +332,7 @@ def period_named(header: str) -> str:
     """ "Week ending" is a week, "Mes" a month, and "Date" is ""."""
     name = plain(header)
     for unit in ("week", "month"):
-        if re.fullmatch(any_of(words.HEADERS[unit]), name):
+        if _fits(any_of(words.HEADERS[unit]))(name):
             return unit
     if re.fullmatch("w[ce]", name):
         return "week"

@@ -5,6 +5,8 @@ from datetime import date
 
 import pandas as pd
 
+from forecast.frozen import frozen
+
 LEFT_OUT = ("file", "row", "reason", "order_id", "item", "quantity", "amount")
 
 
@@ -25,7 +27,7 @@ class Reading:
     last_day: date | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Account:
     """Where every row and every unit of money in the order logs went."""
 

@@ -1,12 +1,13 @@
 """What is known about a city, once its files have been read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed
 from forecast.records.account import Account
 from forecast.records.basics import InputError, Note, Setting, Tabulated
@@ -15,7 +16,7 @@ from forecast.records.tables import Budget, Event, MenuItem, Mix, Site
 from forecast.records.takings import Takings
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Files:
     """Where a city's tables are, and what was said about reading them."""
 
@@ -29,7 +30,7 @@ class Files:
     read_again: Callable[..., "City"] | None = None  # given aliases, and the days to keep
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class City(Tabulated):
     """A city's tables. Menus, mixes and aliases are keyed by `names.key`."""
 
@@ -48,7 +49,7 @@ class City(Tabulated):
     aliases: dict[str, str] = field(default_factory=dict)
     currency: str = ""
     notes: tuple[Note, ...] = ()
-    files: Files = Files()
+    files: Files = field(default_factory=Files)
 
     @property
     def title(self) -> str:

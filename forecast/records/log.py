@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import BLOCK, Array, by_blocks, compact, in_blocks
+from forecast.frozen import frozen
 from forecast.records.days import DAY, as_date, business_day
 from forecast.records.tickets import Tickets
 
@@ -26,7 +27,7 @@ class Origin:
         return f"{self.address}, row {number}" if number else self.address
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Labels:
     """One of a few names for each ticket, such as its outlet."""
 
@@ -38,7 +39,7 @@ class Labels:
         return Labels(codes, tuple(self.names[i] for i in used))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Log:
     """Lines of sale, grouped into tickets. A ticket with a sold unit is an order."""
 

@@ -1,10 +1,9 @@
 """A city's log and its totals as one record, in which no sale counts twice."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import ratio, sum_by
+from forecast.frozen import frozen
 from forecast.records.basics import Note
 from forecast.records.city import City
 from forecast.records.days import YEAR
@@ -56,7 +55,7 @@ def _is_sample(logged: Takings, totals: Takings) -> bool:
     return bool(own[~np.isnan(theirs)].sum() < SAMPLE * np.nansum(theirs))
 
 
-@dataclass(frozen=True)
+@frozen
 class Recorded:
     """What all of a city's records come to. None is unknown."""
 

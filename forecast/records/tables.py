@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from forecast.frozen import frozen
 from forecast.records.takings import Takings
 
 CLOSED = "closed"  # the name of an event that is a closure
@@ -60,7 +61,7 @@ class Mix:
         return self.measure == "count" or (self.measure == "share" and total > 1 - 1e-9)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Budget:
     months: Takings
     address: str

@@ -1,19 +1,20 @@
 """Totals of sales over periods of any length, and how records of the same sales are joined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, compact, ratio
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.records.days import YEAR
 
 LONG_GAP = 14  # days without a row, from which they are unknown, and not days without a sale
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Takings:
     """A row for each outlet and period. No two overlap. Days are counted from 1970."""
 

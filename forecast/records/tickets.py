@@ -1,14 +1,14 @@
 """Which lines belong together."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, by_blocks, look_up
+from forecast.frozen import frozen
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Tickets:
     """Ticket t holds the lines from starts[t] to before starts[t + 1]."""
 

@@ -1,7 +1,6 @@
 """The next months of the outlets that exist."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from forecast.arrays import Array, ratio
 from forecast.engine.draws import ends
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import counted, listed
 from forecast.records.basics import ENDS, Figure, Note, Setting
 from forecast.records.city import outlet_number
@@ -33,7 +33,7 @@ YOUNG = 180  # days, for which an outlet is said to be settling
 PORTION_DAYS = 14
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Ahead:
     """The frames have estimate, low and high; and `orders` where those are counted."""
 
@@ -60,7 +60,7 @@ class Ahead:
     notes: tuple[Note, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Expected:
     """A chain's paths, under any decisions."""
 

@@ -3,12 +3,12 @@
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed
 from forecast.records.basics import InputError, Note
 from forecast.records.days import DAY, as_date, date_of
@@ -40,7 +40,7 @@ def day_of_year(days: Array) -> Array:
     return number - ((years.astype(np.int64) % 4 == 2) & (number >= 59))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Calendar:
     country: str = ""
     events: tuple[Event, ...] = ()

@@ -1,12 +1,13 @@
 """A chain's sales through time, fitted once for every question that is asked of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import counted, did_you_mean, key
 from forecast.records.basics import InputError, Note
 from forecast.records.city import City
@@ -21,7 +22,7 @@ from forecast.sales_model.paths import Paths
 FEWEST = {"day": 14, "week": 4, "month": 3}  # periods that a forecast needs
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Chain:
     name: str
     takings: Takings | None  # at today's prices, where a log shows how those changed

@@ -5,13 +5,14 @@ sales show. Deviations below are priors, chosen on four real chains and checked 
 """
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.smoothing import group_sums, moving_mean
 from forecast.engine.variances import MEDIAN_TO_DEVIATION
+from forecast.frozen import frozen
 from forecast.records.days import first_of_month
 from forecast.sales_model.calendar import Calendar, day_of_year, weekday
 from forecast.sales_model.history import History
@@ -76,7 +77,7 @@ def features(days: Array, calendar: Calendar) -> dict[Feature, tuple[float, Arra
     return {name: own for name, own in found.items() if own[1].any()}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class DayEffects:
     weekdays: Array  # 7 × outlets
     noise: Array  # each outlet's deviation from day to day, relative to its sales
@@ -164,7 +165,7 @@ def _weekdays(
     return (weekdays - weekdays.mean(axis=0)).astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Regression:
     """Days are set against their neighbours, and so are the features."""
 

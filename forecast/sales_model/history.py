@@ -1,12 +1,13 @@
 """A chain's sales on one calendar of days, as the model takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
 from forecast.records.basics import InputError, Note
 from forecast.records.days import DAY, YEAR, as_date
@@ -23,7 +24,7 @@ PART = {
 }  # of its like, under which a last day, or longer period, is cut short
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class History:
     """Each row of `takings` has something in `values`."""
 

@@ -5,7 +5,7 @@ from that. The constants were chosen on four real chains, and checked on four ot
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -22,6 +22,7 @@ from forecast.engine.process import (
     Series,
     Term,
 )
+from forecast.frozen import frozen
 from forecast.records.days import YEAR
 from forecast.sales_model.calendar import day_of_year
 from forecast.sales_model.day_effects import DayEffects, learn_day_effects
@@ -48,7 +49,7 @@ FESTIVAL = 0.5  # the deviation of a named day's effect, where only longer perio
 IN_WEEKS = 400  # days ahead; past them, the level goes by months
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Model:
     history: History
     effects: DayEffects

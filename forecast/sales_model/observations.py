@@ -1,11 +1,10 @@
 """A total over any period is an observation of the level, once its days' effects are taken out."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.process import Runs
+from forecast.frozen import frozen
 from forecast.records.days import first_of_month
 from forecast.sales_model.history import History
 
@@ -15,7 +14,7 @@ ONE_OFF_TIMES, ONE_OFF_DEVIATIONS = 4, 5
 FEWEST_OTHERS = 3  # days of that week, to compare it with
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Observations:
     """Arrays are past runs × outlets. Single days are gathered into weeks."""
 

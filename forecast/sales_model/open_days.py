@@ -1,12 +1,13 @@
 """The chance that an outlet trades on a day. A regular closure comes again; a refit does not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.smoothing import group_sums
+from forecast.frozen import frozen
 from forecast.records.days import YEAR
 from forecast.records.tables import CLOSED
 from forecast.records.takings import LONG_GAP, gaps
@@ -23,7 +24,7 @@ HABIT = 3  # weeks running, at least, that make a change of opening days
 USUALLY = 0.9  # the chance of opening from which a closed day was meant
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class OpenDays:
     weekdays: Array  # 7 × outlets: the chance of trading
     yearly: Array  # days of the year × outlets: closed on that date, every year

@@ -1,12 +1,11 @@
 """What is expected of a new outlet: its size once settled, and a lift at first, which fades."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.process import ANY_LEVEL, Runs, Term
 from forecast.engine.variances import MEDIAN_TO_DEVIATION
+from forecast.frozen import frozen
 from forecast.sales_model.observations import Observations
 
 QUICK, FADE, SLOW = 14, 91, 240  # days in which each part of a lift falls to 1/e
@@ -18,7 +17,7 @@ YOUNG, SETTLING = 60, 120  # days of age that its records must span, to show an 
 OLD = 400  # days, after which they say no more about it
 
 
-@dataclass(frozen=True)
+@frozen
 class Belief:
     """Of a figure on the log scale."""
 
@@ -35,7 +34,7 @@ def fading(runs: Runs, opened: float, days: float) -> Array:
     return ratio(days * (np.exp(-first / days) - np.exp(-end / days)), end - first, 1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Prior:
     size: Belief | None
     lift: Belief

@@ -1,6 +1,6 @@
 """What the model expects of the days ahead, and how far they may stray."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from forecast.arrays import Array, ratio
 from forecast.engine.draws import correlated, figure
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.records.basics import Figure
 from forecast.records.days import sums_between
 
@@ -16,7 +17,7 @@ SHARED_LUCK = 0.3  # of a day's variance, such as the weather's, that all outlet
 SELDOM = 0.05  # a chance that lies outside a 90% range
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Paths:
     """Days are grouped into runs of about a week, whose logs are jointly normal."""
 

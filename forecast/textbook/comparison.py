@@ -14,6 +14,7 @@ from forecast.engine.sampling import (
     monte_carlo,
     self_normalised,
 )
+from forecast.frozen import frozen
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Method:
     exact: float  # what it aims at
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Comparison:
     methods: dict[str, Method]  # source, exact, direct, importance, self_normalised
     convergence: Callable[[], pd.DataFrame]  # the target's estimates, by samples

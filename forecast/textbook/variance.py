@@ -1,7 +1,6 @@
 """The variance experiment: E[10·exp(−2|x − 5|)] for x uniform on (0, 10), estimated many times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from forecast import progress
 from forecast.arrays import Array
 from forecast.engine.sampling import Normal, Uniform, importance_sampling, monte_carlo
+from forecast.frozen import frozen
 from forecast.records.basics import InputError, Note, Tabulated
 
 TARGET = Uniform(0, 10)
@@ -22,7 +22,7 @@ def function(x: Array) -> Array:
     return 10 * np.exp(-2 * np.abs(x - 5))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class VarianceExperiment(Tabulated):
     proposal: str
     experiments: int

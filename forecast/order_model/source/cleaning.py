@@ -1,11 +1,12 @@
 """Lines that were rightly read, but are not what customers order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import counted, listed
 from forecast.records.basics import Note
 from forecast.records.days import DAY, as_date
@@ -20,7 +21,7 @@ LARGE = 0.98  # the quantile that is a large order
 FEW_ORDERS, SAMPLE = 20, 20_000  # too few to show what is typical, and plenty
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Cleaned:
     log: Log
     free: dict[str, float]  # items that never cost anything, and their units for each order

@@ -1,11 +1,12 @@
 """What was sold of each item, from a log or from tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import NO_NAME, did_you_mean, key
 from forecast.records.basics import HALF_POINT, InputError, Note
 from forecast.records.city import City
@@ -15,7 +16,7 @@ from forecast.records.tables import Entry, MenuItem, Mix
 from forecast.settings import value_of
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class ItemTotals:
     names: tuple[str, ...]
     categories: tuple[str, ...]

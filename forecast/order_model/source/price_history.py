@@ -5,7 +5,7 @@ steps, and a step counts only if cheap, middling and dear lines all moved. So a 
 in channels or in outlets is no change in price.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, by_blocks, compact, ratio, sum_by
+from forecast.frozen import frozen
 from forecast.order_model.source.change_points import spells
 from forecast.records.log import Log
 from forecast.records.tickets import Tickets
@@ -27,7 +28,7 @@ ENOUGH = 300_000  # lines, that show all of the prices that matter
 GRAIN = 1000  # prices are compared to a thousandth
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Prices:
     """The distinct pairs of an item and a price for one unit. A price of 0 is no sale."""
 
@@ -45,7 +46,7 @@ class Prices:
         return cls(of_line, pairs // len(levels), exact)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class PriceHistory:
     sample: Log  # that it was learned from
     prices: Prices  # of that
@@ -153,7 +154,7 @@ def _sample(log: Log) -> Log:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _PriceLists:
     number: Array  # by item, channel and outlet; one past the last for a price that is not followed
 

@@ -3,12 +3,13 @@
 The rest is add-ons and discounts, which carry over to a new price as a proportion.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.order_model.source.channels import kind_of
 from forecast.order_model.source.price_history import EVIDENCE, PriceHistory
 from forecast.records.basics import CENT, InputError, Note
@@ -22,7 +23,7 @@ ROUNDS = 40  # at most, of fitting tiers and markups in turn
 ROUNDING = 0.004  # by which a menu's price may differ from the price before tax, plus the tax
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class ListPrices:
     """Arrays are over items, and before tax. NaN is an item with no clear price."""
 

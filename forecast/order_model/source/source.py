@@ -1,17 +1,19 @@
 """The existing city as it trades today, made ready once for any number of targets."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import field, replace
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from forecast import progress
 from forecast.arrays import Array, ratio
+from forecast.cores import Task
 from forecast.engine.baskets import Baskets
 from forecast.engine.parts import order_parts
 from forecast.engine.shrinkage import credibility
 from forecast.engine.variances import Thumb, rule_of_thumb
+from forecast.frozen import frozen
 from forecast.names import counted, key, listed
 from forecast.order_model.source.cleaning import cleaned, on_ordinary_days
 from forecast.order_model.source.items import ItemTotals, as_summary, from_tables, mix_disagrees
@@ -31,7 +33,7 @@ STALE = 14  # days by which totals outlast a log, for prices to have changed sin
 MATTERS = 0.01  # of sales, for a note about prices to be a warning
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Orders:
     whole: Log  # as logged, but for absurd orders and free lines
     repriced: Log  # that of ordinary days, at today's prices
@@ -43,7 +45,7 @@ class Orders:
         return None if self.log.day is None else self.log.day[self.baskets.tickets]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen
 class Source:
     """Arrays are over the items sold. Prices are before tax."""
 
@@ -134,11 +136,10 @@ def prepare(city: City, for_orders: bool = True) -> Source:
     if city.log and city.log.summed:
         city = as_summary(city, city.log)
     has_summary = for_orders and any(mix.of_sales for mix in city.mixes)
-    source = (
-        _from_log(city, city.log)
-        if city.log and (city.log.itemised or not has_summary)
-        else _from_tables(city, for_orders)
-    )
+    if city.log and (city.log.itemised or not has_summary):
+        source = _from_log(city, city.log, for_orders)
+    else:
+        source = _from_tables(city, for_orders)
     return _at_todays_level(source) if for_orders else source
 
 
@@ -168,24 +169,29 @@ def _from_tables(city: City, for_orders: bool) -> Source:
     )
 
 
-def _from_log(city: City, log: Log) -> Source:
+def _from_log(city: City, log: Log, for_orders: bool) -> Source:
     if not log.orders or log.net_sales <= 0:
         raise InputError(f"{city.title}'s log has no net sales to forecast from. Check the export.")
     clean = cleaned(log)
     whole, ordinary = clean.log, on_ordinary_days(clean.log, city.events)
+    as_logged = Baskets.of(ordinary)
+    if for_orders:  # the other core finds the like orders, in case the whole log is used
+        Task(partial(getattr, as_logged.units, "patterns"))
     history = price_history(ordinary)
     if whole.date_question and _day_order_matters(ordinary, history):
         raise InputError(whole.date_question)
+    pricing = Task(lambda: list_prices(history) if whole.itemised else None)
     repriced = history.applied_to(ordinary)
     on_menu = [city.menu.get(key(name)) for name in ordinary.items]
     kept, why = recent_orders(repriced, np.array([bool(m and m.price) for m in on_menu]))
-    recent = repriced if kept is None else repriced.take(kept)
-
-    baskets = Baskets.of(recent)
+    recent = repriced
+    if kept is not None:
+        recent, as_logged = repriced.take(kept), Baskets.of(ordinary.take(kept))
+    baskets = (
+        as_logged if repriced is ordinary else replace(Baskets.of(recent), units=as_logged.units)
+    )
     names = tuple(recent.items[i] for i in baskets.items)
-    sold, as_logged = pd.Index(ordinary.items).get_indexer(pd.Index(names)), baskets.paid
-    if repriced is not ordinary:
-        as_logged = Baskets.of(ordinary if kept is None else ordinary.take(kept)).paid
+    sold = pd.Index(ordinary.items).get_indexer(pd.Index(names))
     items = ItemTotals(
         names=names,
         categories=tuple(
@@ -193,7 +199,7 @@ def _from_log(city: City, log: Log) -> Source:
         ),
         sold=baskets.sold,
         paid=baskets.paid,
-        logged=as_logged,
+        logged=as_logged.paid,
         otherwise=history.otherwise[sold],
         list_price=np.array(
             [m.price if (m := on_menu[i]) and not m.average else None for i in sold], float
@@ -201,7 +207,7 @@ def _from_log(city: City, log: Log) -> Source:
         tax_rates=ordinary.tax_rates[sold],
         itemised=whole.itemised,
     )
-    prices = list_prices(history).take(sold) if whole.itemised else ListPrices.certain(items.paid)
+    prices = every.take(sold) if (every := pricing.result()) else ListPrices.certain(items.paid)
     with_tax, tax_notes = menu_tax(city, items.list_price, prices.base, items.tax_rates)
     prices, today = _beside_menu(
         prices, items, items.list_price / (1 if with_tax is None else with_tax)
@@ -271,6 +277,7 @@ def _at_todays_level(source: Source) -> Source:
     from_log_alone = bool(orders and source.items.itemised and not source.city.takings)
     if not takings or (from_log_alone and source.one_item_an_order):
         return source
+    Task(lambda: source.rule_of_thumb)
     if not (today := Chain.of(source.city, takings).todays_bill()):
         return source
     recorded_bill = float(source.size * source.items.shares @ source.items.paid)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.reweighting import Prices
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed, nearest
 from forecast.order_model.source.prices import menu_tax
 from forecast.order_model.source.source import Source
@@ -25,7 +26,7 @@ EXTRAS = re.compile(
 LIKE_PRICE = 0.08  # the squared log of two prices' ratio, at which their likeness falls to 1/e
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Catalogue:
     """The source's items, then the unseen ones. Money is the target's, and before tax."""
 

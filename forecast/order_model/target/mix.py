@@ -1,11 +1,12 @@
 """From what the user says about a target (shares, counts, ratios, categories) to its mix."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, listed
 from forecast.order_model.target.catalogue import Catalogue
 from forecast.records.basics import InputError
@@ -14,7 +15,7 @@ from forecast.records.tables import Mix
 AGREE = 0.01  # two statements of one share may differ by this much
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Stated:
     """Shares of some groups, from one table or several that agree."""
 
@@ -118,7 +119,7 @@ def contradiction(one: str, other: str, name: str, first: float, second: float) 
     )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Categories:
     index: dict[str, int]  # by key
     names: list[str]
@@ -151,7 +152,7 @@ class Categories:
         return weights * ratio(totals, self.total(weights))[self.of_item]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Observed:
     """A mix that was counted or seen, as shares of the catalogue's items."""
 
@@ -184,7 +185,7 @@ def observed_mix(mixes: Sequence[Mix], items: Catalogue, usual: Array) -> Observ
     return Observed(by_item, np.arange(len(usual)), True)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Supposed:
     """What is supposed or decided of each item. NaN is nothing."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.calibration import Fit, misfit
 from forecast.engine.reweighting import Groups, weigh_groups
 from forecast.engine.shrinkage import share_weight
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed, nearest, squash
 from forecast.order_model.source.channels import kind_of, of_its_kind, stands_for
 from forecast.order_model.source.source import Source
@@ -26,7 +27,7 @@ IMPOSSIBLE = 1e-4  # a misfit that weights should have closed
 MISSPELT = 80  # out of 100, for one name to be taken as a slip for another
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Split:
     """The source's channels come first, and then any that it lacks."""
 

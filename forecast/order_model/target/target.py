@@ -1,11 +1,12 @@
 """All that is said about a target, in the source's terms, sorted by its kind of knowledge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array
 from forecast.engine.calibration import Fit
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.order_model.source.source import Source, prepare
 from forecast.order_model.target.catalogue import Catalogue, catalogue, refuse_unpriced
@@ -17,7 +18,7 @@ from forecast.records.city import City
 from forecast.records.tables import Mix
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Target:
     """Arrays are over the catalogue's items."""
 

@@ -1,7 +1,6 @@
 """Dates and times as written, with day or month first decided once for each column."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from forecast.arrays import Array, look_up
 from forecast.cores import side_by_side
+from forecast.frozen import frozen
 from forecast.read.cells.day_names import (
     EXCEL_EPOCH,
     NO_DATE,
@@ -36,7 +36,7 @@ REST = (
 AT_ONCE = 1 << 18  # stamps
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Stamps:
     seconds: Array  # each row's local time
     timed: bool

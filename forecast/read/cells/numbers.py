@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array, look_up
+from forecast.frozen import frozen
 from forecast.read import words
 from forecast.read.cells.currencies import currency_of, named_in
 from forecast.read.cells.table import Column, Table
@@ -63,7 +64,7 @@ def _affix(text: str) -> tuple[float, float, bool, str]:
     return sign if currency_of(word) else np.nan, unit, "%" in text, currency_of(word)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Spelling:
     """A column's distinct texts, taken apart."""
 
@@ -139,7 +140,7 @@ class _Spelling:
 _SPELLINGS: WeakKeyDictionary[Column, _Spelling] = WeakKeyDictionary()  # each is parsed once
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Numbers:
     column: Column
     distinct: Array  # NaN for a blank; a percentage is a fraction

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array, in_use, look_up
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
 from forecast.read.roles import PRIVATE
@@ -31,7 +32,7 @@ def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:
     return distinct.dictionary, distinct.indices.take(merged.indices).to_numpy()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Column:
     header: str
     codes: Array  # for each row, an index into values; narrow, so widen it before arithmetic
@@ -160,7 +161,7 @@ class Unreadable(InputError):
         self.rows = rows
 
 
-@dataclass(frozen=True)
+@frozen
 class Format:
     """How a table was understood, for `check` to show."""
 
@@ -170,7 +171,7 @@ class Format:
 Finding = Note | Format
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Table:
     """The rows of one or more sheets with the same header, with columns by role."""
 
@@ -212,7 +213,8 @@ class Table:
         """The rows with nothing in any of these roles."""
         blank = np.ones(len(self), bool)
         for column in self.every(*roles):
-            blank &= column.blank
+            if blank.any():
+                blank &= column.blank
         return blank
 
     def having(self, **columns: Column | None) -> "Table":

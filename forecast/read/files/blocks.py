@@ -2,18 +2,18 @@
 
 import csv
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from forecast.frozen import frozen
 from forecast.read.files.sheet import encode, found
 
 CODED = pa.dictionary(pa.int32(), pa.string())
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Block:
     rows: int
     cells: dict[int, pa.DictionaryArray]  # by column
@@ -22,7 +22,7 @@ class Block:
     is_suspect: bool  # a quote may have been left open
 
 
-@dataclass(frozen=True)
+@frozen
 class Parser:
     separator: str
     width: int  # of a usual row

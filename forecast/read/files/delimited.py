@@ -5,7 +5,6 @@ import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import IO
 
@@ -13,6 +12,7 @@ import pyarrow as pa
 
 from forecast import progress
 from forecast.cores import worked_ahead
+from forecast.frozen import frozen
 from forecast.read import limits
 from forecast.read.files.blocks import Block, Parser
 from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, blanks, comes_in_runs, found
@@ -94,7 +94,7 @@ def _tidiness(head: list[list[str]]) -> tuple[int, int, int]:
     return score, rows, width
 
 
-@dataclass(frozen=True)
+@frozen
 class _Text:
     address: str
     opener: Opener

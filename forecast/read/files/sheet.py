@@ -1,7 +1,6 @@
 """A grid of cells as a file gives it, each distinct text held once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from operator import ne
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 
 SPACE = " \t\r\n\xa0\u202f\u2009\u200b\ufeff"
 ERROR, UNCALCULATED = "#ERROR", "#UNCALCULATED"  # what such cells of a workbook are read as
@@ -58,7 +58,7 @@ def found(values: pa.Array, pattern: str) -> Array:
     return np.asarray(pc.match_substring_regex(values, pattern, ignore_case=True))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Sheet:
     """A file or worksheet whose header has not been found yet."""
 

@@ -7,11 +7,11 @@ Excel's newer errors, and allots memory to the whole rectangle out to the farthe
 import io
 import re
 import zipfile
-from dataclasses import dataclass
 from html import unescape
 
 import numpy as np
 
+from forecast.frozen import frozen
 from forecast.read import limits
 from forecast.read.files.sheet import ERROR, UNCALCULATED
 from forecast.records.basics import REPORT_MARK
@@ -23,7 +23,7 @@ FAR = 500  # empty rows or columns, past which a few cells are strays
 FEW = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Prepared:
     content: bytes
     is_report: bool = False

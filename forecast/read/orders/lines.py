@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from forecast import progress
 from forecast.arrays import Array, look_up, ratio
+from forecast.frozen import frozen
 from forecast.names import listed
 from forecast.read.cells.dates import timestamps
 from forecast.read.cells.numbers import any_numbers, numbers
@@ -33,7 +34,7 @@ from forecast.records.tables import MenuItem
 from forecast.records.tickets import Tickets
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Sales:
     """The table's rows are the lines kept, in order of ticket."""
 

@@ -1,10 +1,9 @@
 """Which lines are sales, which are refunds, and which are neither."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import squash
 from forecast.read.cells.statuses import FALSE, TRUE, UNMISTAKABLE, is_flag, kinds_of
 from forecast.read.cells.table import Column, Table
@@ -30,7 +29,7 @@ CHARGE = (
 A_LINE, A_PAYMENT = r"^(menu |line )?(item|product)$|^(sale )?line$", r"^(tender|payment)$"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Verdicts:
     """Masks over the table's lines."""
 

@@ -1,12 +1,12 @@
 """Apply a recipe to every row. Nothing is guessed here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
 from forecast.arrays import Array, look_up, ratio
+from forecast.frozen import frozen
 from forecast.names import counted
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
@@ -19,7 +19,7 @@ COMBO = r"\b(combo|meal|set|deal|menu|bundle)\b"
 SHARING_ROUNDS = 12  # by then the prices that explain orders' totals have settled
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Rows:
     """A table of sales, whose rows are in order of ticket. A total is a ticket of one row."""
 
@@ -52,7 +52,7 @@ class Rows:
         return weights * self.tickets.on_lines(ratio(of_orders, self.tickets.total(weights)))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Money:
     """For each row, before tax. Each is summed from its own columns, so the ledger can fail."""
 

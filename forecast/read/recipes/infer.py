@@ -7,6 +7,7 @@ from itertools import islice, product
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.read.cells.table import Format, Table
 from forecast.read.money_words import is_exempt
 from forecast.read.overrides import Option, Question
@@ -22,7 +23,7 @@ AGREE = 0.005  # two totals within this of each other need no question
 NEAR = 0.35  # a stated total within this of quantity × price is the same sale's
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Candidate:
     recipe: Recipe
     start: Figure

@@ -10,6 +10,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from forecast.frozen import frozen
 from forecast.read.recipes.patterns import equal, is_occasional, is_steady
 from forecast.read.recipes.profile import Figure
 from forecast.read.recipes.recipe import Part, Term
@@ -188,7 +189,7 @@ def _added(one: dict[Figure, int], other: dict[Figure, int], times: int = 1) -> 
     return {part: one.get(part, 0) + times * other.get(part, 0) for part in (*one, *other)}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Step:
     """`upper` has the part in question and `lower` lacks it. Stages include their equals'."""
 

@@ -1,11 +1,12 @@
 """Whether a discount, refund or tax that is in none of a table's sums has yet to come off."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.read.money_words import is_add_on, says_inside, says_with_tax
 from forecast.read.recipes import patterns
 from forecast.read.recipes.ladders import PARTS, Ladder, stage
@@ -17,7 +18,7 @@ CLEARLY = 0.4  # by which one reading must fit more of the rows than the other
 TAX_STEP, DISCOUNT_STEP = 0.0025, 0.05  # that their rates go up in
 
 
-@dataclass(frozen=True)
+@frozen
 class Treatment:
     off: dict[Figure, Term] = field(default_factory=dict)  # what comes off
     inside: tuple[Term, ...] = ()  # what has come off already

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.read.cells.numbers import Numbers, numbers
 from forecast.read.cells.statuses import is_flag
 from forecast.read.cells.table import Column
@@ -33,7 +34,7 @@ AS_READ |= {"order_subtotal": "gross", "order_total": "with_tax", "unit_price": 
 AS_READ |= {"untaxed_refund": "refund"}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Figure:
     """One reading of a column."""
 
@@ -54,7 +55,7 @@ class Figure:
         return float(self.orders.sum())
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Profile:
     rows: Rows
     picked: Array  # the table's rows that are sampled

@@ -1,13 +1,14 @@
 """Tables of totals become one record, in which every total has a first and a last day."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.names import key, listed
 from forecast.read import limits
 from forecast.read.cells.dates import Stamps, timestamps
@@ -32,7 +33,7 @@ AGREE = 0.005
 GRAINS = (2, 14, 45, 135)  # lengths in days that part days, weeks, months, quarters and years
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Totals:
     """The table's rows are the periods kept."""
 

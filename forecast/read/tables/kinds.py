@@ -1,11 +1,11 @@
 """What a table is: order lines, bills, totals, a menu or mix, settings, or nothing of ours."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.read import limits
 from forecast.read.cells.numbers import any_numbers, looks_numeric
@@ -40,7 +40,7 @@ class NotSales(InputError):
     """A table has figures, but no items, orders or dates for them to be about."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Classified:
     kind: str  # log, bills, totals, the role that a menu or mix is by, or "" for nothing of ours
     table: Table

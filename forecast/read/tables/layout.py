@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
+from forecast.frozen import frozen
 from forecast.read import limits
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.day_names import month_named
@@ -54,7 +55,7 @@ def named_kind(name: str) -> str:
     return next((kind for kind, signs in KINDS.items() if signs & set(words(name))), "")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Layout:
     sheet: Sheet
     header: int

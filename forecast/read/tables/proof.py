@@ -1,12 +1,13 @@
 """Roles that a sales table's values prove, where its headers do not say."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
+from forecast.frozen import frozen
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.numbers import any_numbers
 from forecast.read.cells.statuses import UNMISTAKABLE, kinds_of
@@ -35,7 +36,7 @@ NAMES = {"order_id": "order number"}
 UNCLEAR = re.compile("particulars|narration|name|navn|namn")  # as often a customer as a dish
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Figure:
     column: Column
     role: str  # as its header says, or ""

@@ -1,12 +1,12 @@
 """Some of a table's rows, and what kind of thing each unknown column holds."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.read.cells.numbers import any_numbers, looks_numeric
 from forecast.read.cells.table import Column, Table
 from forecast.read.roles import PRIVATE, plain
@@ -24,7 +24,7 @@ LONG_CODE = 1000
 FEW_STEPS, UNIQUE = 8, 0.95  # runs of a long code, and the share of them that are a new one
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Sample:
     table: Table
 

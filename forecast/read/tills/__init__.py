@@ -2,14 +2,15 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 
+from forecast.frozen import frozen
 from forecast.read.roles import DEDUCTIONS, MONEY, plain
 
 
-@dataclass(frozen=True)
+@frozen
 class Till:
     """In a header, * is any text, and A|B is A, or else B. A list is all of its headers."""
 

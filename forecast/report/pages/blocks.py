@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from forecast.frozen import frozen
 from forecast.names import counted
 from forecast.records.basics import HALF_CENT, Note
 from forecast.report.pages.formulas import Term
@@ -22,7 +23,7 @@ class Text:
     style: str = "body"  # title, answer, heading, body, small or warning
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Cell(Term):
     """A value with a kind of its own, which formulas can refer to."""
 
@@ -36,14 +37,14 @@ class Cell(Term):
         return cls(term.value, kind, formula=term) if isinstance(term, Term) else cls(term, kind)
 
 
-@dataclass(frozen=True)
+@frozen
 class Grid:
     columns: Sequence[tuple[str, str]]  # header, and "text" or a kind of number
     rows: Sequence[Sequence[Any]]
     strong: tuple[str, ...] = ()  # the labels of the rows in bold
 
 
-@dataclass(frozen=True)
+@frozen
 class Plot:
     """One series of a chart. With no name, it is left out of the legend."""
 
@@ -53,7 +54,7 @@ class Plot:
     style: str = "line"  # or dashes, or dots
 
 
-@dataclass(frozen=True)
+@frozen
 class Chart:
     kind: str  # columns, bars, waterfall, tornado, lines, log lines, log-log lines or parity
     title: str
@@ -89,7 +90,7 @@ Block = Text | Grid | Chart
 Blocks = list[Block]
 
 
-@dataclass(frozen=True)
+@frozen
 class Page:
     name: str
     blocks: Sequence[Block]

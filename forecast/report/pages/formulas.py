@@ -1,9 +1,10 @@
 """Live arithmetic between a page's cells. Every formula carries its value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import nan
 from typing import Any
+
+from forecast.frozen import frozen
 
 
 def _operator(sign: str, is_reflected: bool = False) -> Callable[["Term", Any], Any]:
@@ -23,7 +24,7 @@ class Term:
     __gt__, __lt__, __pow__ = _operator(">"), _operator("<"), _operator("^")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Formula(Term):
     operation: str
     operands: tuple[Any, ...]  # terms, constants, or lists of neighbouring cells

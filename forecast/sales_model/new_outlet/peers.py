@@ -1,12 +1,13 @@
 """What the source's outlets, and the plan, say of a new outlet's size."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.records.basics import InputError, Setting
 from forecast.records.city import City
 from forecast.records.days import MONTH
@@ -22,7 +23,7 @@ SUREST = 0.02  # the deviation of a stated figure, so that trading can still mov
 FURTHEST = 5  # times below its value, that a stated range is taken to reach
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Expectation:
     """For one outlet once settled, on an open day. It is in money if orders are not counted."""
 
@@ -43,7 +44,7 @@ class Expectation:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Peers:
     chain: Chain
     bill: float = 1  # what an order brings today; 0 if orders are not counted anywhere

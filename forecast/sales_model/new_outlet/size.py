@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from forecast.arrays import Array, ratio
 from forecast.engine.ridge import Ridge, measured_allowance
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed, nearest
 from forecast.records.basics import InputError, Note
 from forecast.records.days import MONTH, YEAR
@@ -31,7 +32,7 @@ YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "1.0", "0.0"}
 RESTATES = 0.98  # a correlation with sales that is too good to be a fact about a site
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Size:
     """A planned outlet's, for each day of the calendar."""
 
@@ -43,7 +44,7 @@ class Size:
     notes: tuple[Note, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class _Learned:
     facts: list[str]
     slopes: dict[str, Array]
@@ -51,7 +52,7 @@ class _Learned:
     middle: float
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Sizes:
     """The chain's mature outlets."""
 

@@ -1,12 +1,12 @@
 """A plan's calendar months, and its years, which run from the opening day."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from forecast.arrays import Array
+from forecast.frozen import frozen
 from forecast.records.basics import Setting
 from forecast.records.days import MONTH, first_of_month, sums_between
 from forecast.settings import Plan, loan_term, months_shown, value_of
@@ -14,7 +14,7 @@ from forecast.settings import Plan, loan_term, months_shown, value_of
 LEAST_MONTHS = 36  # are worked out, however few are shown, so that payback does not depend on that
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Timing:
     """Arrays are over the months worked out, of which the first are shown."""
 

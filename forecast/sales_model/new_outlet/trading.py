@@ -1,12 +1,13 @@
 """Which of a target's outlets are open, and what they have taken."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.process import ANY_LEVEL
+from forecast.frozen import frozen
 from forecast.names import key
 from forecast.records.basics import InputError, Note, Setting
 from forecast.records.city import City
@@ -102,7 +103,7 @@ def with_orders(own: Takings, bill: float, is_counted: bool) -> Takings:
     return replace(own, sales=np.where(np.isnan(sales), orders * bill, sales), orders=orders)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Trading:
     """Arrays are over the plan's months."""
 

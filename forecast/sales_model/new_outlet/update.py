@@ -1,12 +1,13 @@
 """A new outlet is an outlet with a prior. Any sales of its own update that, as any outlet's do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.process import SEASON, Process
+from forecast.frozen import frozen
 from forecast.records.days import MONTH, YEAR, first_of_month
 from forecast.records.tables import CLOSED
 from forecast.sales_model.calendar import Calendar, day_of_year, weekday
@@ -25,7 +26,7 @@ IN_WEEKS = 91  # days ahead; past them, the level goes by months
 USUAL_DAYS = 728  # whole weeks, and all but whole years
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Experience:
     """What a chain's outlets teach about any new one. The defaults are for a chain with no past."""
 
@@ -51,7 +52,7 @@ class Experience:
         return self.lift.expected - ANY_OPENING.expected * WORTH / (self.openings + WORTH)
 
 
-@dataclass(frozen=True)
+@frozen
 class NewOutlet:
     name: str
     opens: int
@@ -60,7 +61,7 @@ class NewOutlet:
     site: str = ""  # its name in the sites table, where its till has another
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Updated:
     paths: Paths
     settled: Array  # each outlet's orders on an average open day

@@ -1,12 +1,13 @@
 """A target's volume: how many will come once it has settled, and in which months."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from forecast.arrays import Array, ratio
 from forecast.engine.variances import Z90
+from forecast.frozen import frozen
 from forecast.names import counted
 from forecast.records.basics import Note, Setting
 from forecast.records.city import City
@@ -48,7 +49,7 @@ OF_VOLUME = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Cohort:
     """The planned outlets that open on one day."""
 
@@ -57,7 +58,7 @@ class Cohort:
     days: Array  # by month: its trade still to come, in settled days of all the outlets
 
 
-@dataclass(frozen=True, eq=False)
+@frozen
 class Volume:
     orders_per_day: Setting | None  # for one outlet, once settled
     origin: str  # plan, chain, sites, source or trading
