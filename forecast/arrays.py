@@ -1,6 +1,7 @@
 """Array operations that numpy lacks."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ Array = NDArray[Any]
 Result = TypeVar("Result")
 
 BLOCK = 1 << 18  # rows whose working arrays stay in a core's cache; chosen by timing
+ROWS_A_CELL = 8  # so that the tables of sums take less memory than the rows do
 
 
 def in_blocks(work: Callable[[slice], Result], rows: int, size: int = BLOCK) -> list[Result]:
@@ -29,6 +31,11 @@ def by_blocks(work: Callable[[slice], Array], rows: int) -> Array:
     return result
 
 
+def sum_blocks(work: Callable[[slice], Array], rows: int, cells: int) -> Array:
+    """Each block gives a table of so many cells, so a larger table needs larger blocks."""
+    return reduce(np.add, in_blocks(work, rows, max(BLOCK, ROWS_A_CELL * cells)))
+
+
 def look_up(table: Array, codes: Array) -> Array:
     """table[codes], about three times as fast on millions of codes."""
     return by_blocks(lambda block: table.take(codes[block]), len(codes))
@@ -40,18 +47,18 @@ def sum_by(codes: Array, values: Array | None, count: int) -> Array:
     def of_block(block: slice) -> Array:
         return np.bincount(codes[block], None if values is None else values[block], count)
 
-    return np.sum(in_blocks(of_block, len(codes), max(BLOCK, 8 * count)), axis=0)
+    return sum_blocks(of_block, len(codes), count)
 
 
 def in_use(codes: Array, count: int) -> Array:
     """The mask of the codes that come at all."""
-    used = np.zeros(count, bool)
 
-    def mark(block: slice) -> None:
+    def of_block(block: slice) -> Array:
+        used = np.zeros(count, bool)
         used[codes[block].astype(np.intp)] = True
+        return used
 
-    in_blocks(mark, len(codes))
-    return used
+    return reduce(np.logical_or, in_blocks(of_block, len(codes), max(BLOCK, count)))
 
 
 def ratio(top: Array | float, bottom: Array | float, otherwise: float | Array = 0.0) -> Array:

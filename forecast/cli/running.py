@@ -34,7 +34,7 @@ def working() -> Iterator[None]:
     try:
         with progress.shown():
             yield
-        gc.freeze()  # or Python would look through them all again, just to exit
+        gc.freeze()  # or the collector would look through them all at once
     except BrokenPipeError:
         raise  # which click ends quietly
     except (forecast.InputError, OSError) as error:

@@ -1,10 +1,12 @@
 """A log as orders × items matrices."""
 
+from __future__ import annotations
+
 from dataclasses import field
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from forecast.arrays import Array, look_up, ratio, sum_by
 from forecast.engine.calibration import Fit
@@ -24,10 +26,10 @@ class Lines:
     items: int
 
     @cached_property
-    def _matrix(self) -> sparse.coo_array:
+    def _matrix(self) -> scipy.sparse.coo_array:
         """Products are twice as fast in this form as by rows, which differ in length."""
         shape = len(self.orders), self.items
-        return sparse.coo_array((self.values, (self.orders.of_line, self.item)), shape)
+        return scipy.sparse.coo_array((self.values, (self.orders.of_line, self.item)), shape)
 
     def by_order(self, of_items: Array) -> Array:
         """Each order's sum, with a factor for each item."""
@@ -48,9 +50,11 @@ class Lines:
         return sum_by(self.item, self.values, self.items)
 
     @cached_property
-    def rows(self) -> sparse.csr_array:
+    def rows(self) -> scipy.sparse.csr_array:
         starts = self.orders.starts.astype(self.item.dtype)
-        return sparse.csr_array((self.values, self.item, starts), (len(self.orders), self.items))
+        return scipy.sparse.csr_array(
+            (self.values, self.item, starts), (len(self.orders), self.items)
+        )
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -70,7 +74,7 @@ class Baskets:
     fits: dict[bytes, Fit] = field(default_factory=dict)  # the last one, by what it was to meet
 
     @classmethod
-    def of(cls, log: Log) -> "Baskets":
+    def of(cls, log: Log) -> Baskets:
         """Money outside any order, or on no sold item, carries over as a proportion."""
         units, money = (
             Lines(log.tickets, log.item, own, len(log.items)) for own in (log.units, log.net)

@@ -1,9 +1,11 @@
 """What makes up an order: which items are mains, and which only go with them."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from forecast.arrays import Array, ratio
 
@@ -20,7 +22,7 @@ def sample(orders: Any) -> Any:
     return orders[np.sort(np.random.default_rng(0).choice(count, SAMPLE, replace=False))]
 
 
-def order_parts(units: sparse.csr_array, paid: Array) -> Array:
+def order_parts(units: scipy.sparse.csr_array, paid: Array) -> Array:
     """The part of an order that one unit of each item makes, given orders × items.
 
     They are the parts that come nearest to adding up to 1 in every order. Where each order has a
@@ -39,7 +41,7 @@ def order_parts(units: sparse.csr_array, paid: Array) -> Array:
     best = np.argsort(-sold, kind="stable")[:OWN_PART]
     rows = np.append(np.arange(items), best)
     columns = np.append(band, PRICE_BANDS + np.arange(len(best)))
-    basis = sparse.csr_array((start[rows], (rows, columns)), (items, PRICE_BANDS + len(best)))
+    basis = scipy.sparse.csr_array((start[rows], (rows, columns)), (items, PRICE_BANDS + len(best)))
     x = units @ basis
     weight = np.minimum(1, (4 * np.median(sizes) / sizes) ** 2)  # a party is not the rule
     gram = (x.T @ x.multiply(weight[:, None])).toarray()
@@ -53,7 +55,7 @@ def order_parts(units: sparse.csr_array, paid: Array) -> Array:
     return parts * count / (parts @ sold)
 
 
-def as_far_as_shown(parts: Array, units: sparse.csr_array) -> Array:
+def as_far_as_shown(parts: Array, units: scipy.sparse.csr_array) -> Array:
     """A mix moves the size of an order only by the share of that size which the parts explain.
 
     That is all of it where each order has one main, and under half at a grocer or a takeaway.

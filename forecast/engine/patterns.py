@@ -1,11 +1,13 @@
 """The distinct rows of an orders × features matrix: identical orders weigh the same."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from forecast.arrays import Array, compact, in_blocks, look_up, sum_by
 from forecast.frozen import frozen
@@ -16,7 +18,7 @@ FRACTIONS = 1_000_003  # quantities are told apart down to one part in this prim
 
 @frozen
 class Patterns:
-    blocks: Sequence[sparse.csr_array]  # patterns × features
+    blocks: Sequence[scipy.sparse.csr_array]  # patterns × features
     of_order: Array
 
     @cached_property
@@ -41,15 +43,15 @@ class Patterns:
         parts = in_blocks(lambda rows: weights(rows) @ self._block(rows), len(self.counts), ROWS)
         return np.sum(parts, axis=0)
 
-    def _block(self, rows: slice) -> sparse.csr_array:
+    def _block(self, rows: slice) -> scipy.sparse.csr_array:
         return self.blocks[rows.start // ROWS]
 
     @classmethod
-    def _of(cls, features: sparse.csr_array, examples: Array, of_order: Array) -> "Patterns":
+    def _of(cls, features: scipy.sparse.csr_array, examples: Array, of_order: Array) -> Patterns:
         return cls(in_blocks(lambda rows: features[examples[rows]], len(examples), ROWS), of_order)
 
     @classmethod
-    def of_baskets(cls, features: sparse.csr_array) -> "Patterns":
+    def of_baskets(cls, features: scipy.sparse.csr_array) -> Patterns:
         codes, distinct = pd.factorize(_hashes(features))
         # Codes go by first appearance, so a pattern's first order is where a higher one comes.
         examples = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
@@ -61,7 +63,7 @@ class Patterns:
         return cls._of(features, examples[by_length], look_up(rank, codes))
 
     @classmethod
-    def of_groups(cls, orders: int, codes: Sequence[Array], sizes: Sequence[int]) -> "Patterns":
+    def of_groups(cls, orders: int, codes: Sequence[Array], sizes: Sequence[int]) -> Patterns:
         """One feature for each group of each split, given every order's group."""
         cell, cells = np.zeros(orders, np.intp), np.zeros((0, 1), np.intp)  # each cell's groups
         for split, size in zip(codes, sizes, strict=True):
@@ -74,7 +76,7 @@ class Patterns:
         return cls._of(indicators(count, list(cells), sizes), np.arange(count), cell)
 
 
-def _hashes(features: sparse.csr_array) -> Array:
+def _hashes(features: scipy.sparse.csr_array) -> Array:
     """Of 64 bits, and linear, so that 2 × Taco equals Taco + Taco in any order of lines."""
     salt = np.random.default_rng(0).integers(0, 2**64, features.shape[1], np.uint64)
 
@@ -89,8 +91,8 @@ def _hashes(features: sparse.csr_array) -> Array:
     return np.concatenate(in_blocks(of_block, features.shape[0], ROWS))
 
 
-def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> sparse.csr_array:
+def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> scipy.sparse.csr_array:
     offsets = np.cumsum([0, *sizes])
     columns = (np.reshape(codes, (len(sizes), rows)).T + offsets[:-1]).ravel()
     starts = np.arange(rows + 1) * len(sizes)
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), (rows, offsets[-1]))
+    return scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), (rows, offsets[-1]))

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from forecast.arrays import Array, ratio
 from forecast.engine.baskets import Baskets
@@ -150,7 +150,7 @@ def _fit(baskets: Baskets, goal: Array, splits: Sequence[Groups]) -> Fit:
         return calibrate(baskets.units.patterns, goal)
     sizes = [len(split.shares) for split in splits]
     groups = indicators(len(baskets), [split.codes for split in splits], sizes)
-    patterns = Patterns.of_baskets(sparse.hstack([baskets.units.rows, groups], format="csr"))
+    patterns = Patterns.of_baskets(scipy.sparse.hstack([baskets.units.rows, groups], format="csr"))
     return calibrate(patterns, np.concatenate([goal, *(m.shares for m in splits)]), sum(sizes))
 
 

@@ -14,6 +14,10 @@ ENOUGH_DAYS = 20
 SOME_DAYS = 5
 MOST_VARIED = (0.5, 1.5, 0.6)  # in price, size and mix: a little over a supermarket's
 PARTY = 25  # times the usual order
+PLENTY = 20_000  # orders, to show their usual size
+# The rule of thumb, judged from real chains: a half-width for any two places, and the shares of the
+# variation among orders that places show, in prices paid and in size or mix.
+ANY_PLACE, OF_PRICE, OF_HABIT = 0.08, 0.6, 0.3
 
 
 def sampling_variance(influence: Array, day: Array | None) -> float:
@@ -54,7 +58,9 @@ class Thumb:
     def of(cls, price: float, size: float, mix: float, variation: float) -> "Thumb":
         """From how the source's own orders vary in each, relative to their mean."""
         price, size, mix = np.minimum([price, size, mix], MOST_VARIED).tolist()
-        return cls(float(np.hypot(0.08, 0.6 * price)), 0.3 * size, 0.3 * mix, variation)
+        return cls(
+            float(np.hypot(ANY_PLACE, OF_PRICE * price)), OF_HABIT * size, OF_HABIT * mix, variation
+        )
 
     @classmethod
     def unknown(cls, shares: Array, paid: Array, one_item: bool) -> "Thumb":
@@ -67,13 +73,20 @@ class Thumb:
 
 def rule_of_thumb(baskets: Baskets, itemised: bool) -> Thumb:
     sizes, values, at_means = baskets.sizes, baskets.values, baskets.at_means
-    some = slice(None, None, max(len(sizes) // 20_000, 1))
+    some = slice(None, None, max(len(sizes) // PLENTY, 1))
     usual = (sizes <= PARTY * np.median(sizes[some])) & (values <= PARTY * values.mean())
     if not usual.all():  # one catering order says nothing of how places differ
         sizes, values, at_means = sizes[usual], values[usual], at_means[usual]
     mean = max(float(values.mean()), 1e-9)
-    variation = float(values.std()) / mean
+    variation = _deviation(values) / mean
     if not itemised:
-        return Thumb(float(np.hypot(0.08, 0.6 * variation)), 0, 0, variation)
-    mix = (at_means - sizes * at_means.sum() / sizes.sum()).std() / mean
-    return Thumb.of((values - at_means).std() / mean, sizes.std() / sizes.mean(), mix, variation)
+        return Thumb(float(np.hypot(ANY_PLACE, OF_PRICE * variation)), 0, 0, variation)
+    mix = _deviation(at_means - sizes * (at_means.sum() / sizes.sum())) / mean
+    price = _deviation(values - at_means) / mean
+    return Thumb.of(price, _deviation(sizes) / sizes.mean(), mix, variation)
+
+
+def _deviation(values: Array) -> float:
+    """numpy's own makes more passes."""
+    centred = values - values.mean()
+    return float(np.sqrt(centred @ centred / len(centred)))

@@ -1,7 +1,9 @@
 """A dish that is withdrawn, new, or sold more or less often trades units with its substitutes."""
 
+from __future__ import annotations
+
 import numpy as np
-from scipy import sparse
+import scipy
 
 from forecast.arrays import Array, ratio
 from forecast.engine.parts import sample
@@ -35,15 +37,15 @@ class Decided:
 class _Habits:
     """Which items are found in the same orders."""
 
-    has: sparse.csc_array  # orders × items
+    has: scipy.sparse.csc_array  # orders × items
     chance: Array  # that an order has the item
     alone: Array  # that it has nothing else
 
     @classmethod
-    def of(cls, target: Target) -> "_Habits":
+    def of(cls, target: Target) -> _Habits:
         items = len(target.usual)
         if not target.source.orders:
-            return cls(sparse.csc_array((1, items)), np.zeros(items), np.zeros(items))
+            return cls(scipy.sparse.csc_array((1, items)), np.zeros(items), np.zeros(items))
         has = sample(target.source.orders.baskets.units.rows).tocsc()
         has.sum_duplicates()
         has.data = (has.data > 0).astype(float)

@@ -63,7 +63,7 @@ def _orders(sales: Sales) -> pd.DataFrame:
         {
             "id": ids.values.take(ids.codes[first]).to_pandas().str.lstrip("#0"),
             "outlet": outlets.keys()[outlets.codes[first]],
-            "day": -1 if sales.seconds is None else business_day(sales.seconds[first]),
+            "day": -1 if sales.seconds is None else business_day(sales.seconds),
             "net": sales.tickets.total(sales.net),
         }
     )
@@ -122,7 +122,10 @@ def _beside(
     is_sample = differ and stated > (1 + MOST_TAX) * summed
     if dated and bills.seconds is not None:
         rows = np.flatnonzero(bills.tickets.on_lines(~covered | is_sample))
-        day, orders = business_day(bills.seconds[rows]), (bills.units > 0) & ~bills.tickets.later
+        day, orders = (
+            business_day(bills.seconds[bills.tickets.of_line[rows]]),
+            (bills.units > 0) & ~bills.tickets.later,
+        )
         totals = [
             Totals(bills.table.take(rows), day, day, bills.net[rows], orders[rows] * 1.0, rows)
         ]

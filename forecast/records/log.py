@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import BLOCK, Array, by_blocks, compact, in_blocks
+from forecast.arrays import Array, by_blocks, compact, sum_blocks
 from forecast.frozen import frozen
 from forecast.records.days import DAY, as_date, business_day
 from forecast.records.tickets import Tickets
@@ -68,20 +68,17 @@ class Log:
         """Measures × groups × items: sums over the lines, given each ticket's group."""
         cells = groups * len(self.items)
 
-        def of_block(lines: slice) -> list[Array]:
+        def of_block(lines: slice) -> Array:
             cell = group.take(self.tickets.of_line[lines]).astype(np.intp) * len(self.items)
             cell += self.item[lines]
-            return [np.bincount(cell, values[lines], cells) for values in measures]
+            return np.array([np.bincount(cell, values[lines], cells) for values in measures])
 
-        sums = np.sum(in_blocks(of_block, len(self.item), max(BLOCK, 8 * cells)), axis=0)
-        return sums.reshape(len(measures), groups, -1)
+        return sum_blocks(of_block, len(self.item), cells).reshape(len(measures), groups, -1)
 
     def repriced(self, factor: Array) -> "Log":
-        """With each line's money multiplied."""
+        """With each line's money multiplied. `factor` is used up, to save memory."""
         net = by_blocks(lambda lines: self.net[lines] * factor[lines], len(factor))
-        gross = net
-        if self.gross is not self.net:
-            gross = by_blocks(lambda lines: self.gross[lines] * factor[lines], len(factor))
+        gross = net if self.gross is self.net else np.multiply(factor, self.gross, out=factor)
         log = replace(self, net=net, gross=gross)
         vars(log).update(sizes=self.sizes, day=self.day)  # which need not be worked out again
         return log

@@ -50,12 +50,9 @@ class Prices:
 class PriceHistory:
     sample: Log  # that it was learned from
     prices: Prices  # of that
-    factor: Array | None  # brings each line of the whole log to the latest level, if any changed
+    repriced: Log  # the whole log at the latest prices; or that log itself, if none changed
     current: Array  # the sample's lines that were sold at today's regular prices
     otherwise: Array  # each item's factor if the log's last price is read the other way
-
-    def applied_to(self, log: Log) -> Log:
-        return log if self.factor is None else log.repriced(self.factor)
 
 
 class _Spell(NamedTuple):
@@ -79,7 +76,7 @@ def price_history(whole: Log) -> PriceHistory:
     commonest = np.zeros(items, np.int64)
     np.maximum.at(commonest, prices.item, lines)
     varies = np.bincount(prices.item, lines, items) - commonest >= EVIDENCE
-    unchanged = PriceHistory(log, prices, None, np.ones(len(log.item), bool), np.ones(items))
+    unchanged = PriceHistory(log, prices, whole, np.ones(len(log.item), bool), np.ones(items))
     if log.day is None or whole.day is None or not log.itemised or not varies.any():
         return unchanged
 
@@ -115,7 +112,8 @@ def price_history(whole: Log) -> PriceHistory:
         day = days.take(whole.tickets.of_line[lines])
         return to_latest.take(spell_on.take(lists.numbers(whole, lines) * span + day))
 
-    return PriceHistory(log, prices, by_blocks(of_block, len(whole.item)), current, other)
+    repriced = whole.repriced(by_blocks(of_block, len(whole.item)))
+    return PriceHistory(log, prices, repriced, current, other)
 
 
 def _spell_on(starts: Array, span: int) -> Array:

@@ -181,7 +181,7 @@ def _from_log(city: City, log: Log, for_orders: bool) -> Source:
     if whole.date_question and _day_order_matters(ordinary, history):
         raise InputError(whole.date_question)
     pricing = Task(lambda: list_prices(history) if whole.itemised else None)
-    repriced = history.applied_to(ordinary)
+    repriced = history.repriced
     on_menu = [city.menu.get(key(name)) for name in ordinary.items]
     kept, why = recent_orders(repriced, np.array([bool(m and m.price) for m in on_menu]))
     recent = repriced
@@ -352,5 +352,4 @@ def _day_order_matters(log: Log, history: PriceHistory) -> bool:
     assert log.time is not None
     days, which = np.unique(log.time // DAY, return_inverse=True)
     other = price_history(replace(log, time=log.time + (other_way_round(days) - days)[which] * DAY))
-    one, another = (1.0 if h.factor is None else h.factor for h in (history, other))
-    return not np.allclose(one, another)
+    return not np.allclose(history.repriced.net, other.repriced.net)

@@ -14,10 +14,24 @@ import pyarrow.compute as pc
 from forecast.arrays import Array, in_use, look_up
 from forecast.frozen import frozen
 from forecast.names import key
-from forecast.read.files.sheet import SPACE, Chunks, encode, found, runs
+from forecast.read.files.sheet import FEW_CELLS, HEAD, SPACE, Chunks, encode, found, runs
 from forecast.read.roles import PRIVATE
 from forecast.records.basics import InputError, Note
 from forecast.records.log import Origin
+
+
+def _trimmed(texts: pa.Array) -> pa.Array:
+    """Millions of order numbers are copied only if one may start or end with a space."""
+    _, offsets, data = texts.buffers()
+    if len(texts) > FEW_CELLS and data:
+        edges, letters = (
+            np.frombuffer(offsets, np.int32, len(texts) + 1),
+            np.frombuffer(data, np.int8),
+        )
+        ends = (letters.take(at, mode="clip") for at in (edges[:-1], edges[1:] - 1))
+        if all(own.min() > ord(" ") for own in ends):  # beyond ASCII, a byte is negative
+            return texts
+    return pc.utf8_trim(texts, SPACE)
 
 
 def _each_once(texts: pa.Array) -> tuple[pa.Array, Array]:
@@ -42,10 +56,8 @@ class Column:
     def of_chunks(cls, header: str, chunks: Chunks, merge: bool = True) -> "Column":
         """Unless they are merged, equal texts may have different codes; blanks are always 0."""
         texts = pa.concat_arrays([pa.array([""]), *(_as_text(c.dictionary) for c in chunks)])
-        texts = pc.utf8_trim(texts.fill_null(""), SPACE)
-        if (
-            len(texts) > 1 and pc.any(pc.starts_with(texts[:50], '="')).as_py()
-        ):  # kept as text for Excel
+        texts = _trimmed(texts.fill_null(""))
+        if pc.any(pc.starts_with(texts[:HEAD], '="')).as_py():  # kept as text for Excel
             texts = pc.replace_substring_regex(texts, '^="(.*)"$', r"\1")
         if merge:
             texts, renumber = _each_once(texts)

@@ -46,7 +46,7 @@ class Sales:
     discounts: Array | None
     refunds: Array | None  # that stand in a column
     tax: Array | None
-    seconds: Array | None
+    seconds: Array | None  # for each ticket
     date_question: str
     headers: dict[str, str]  # by role
     in_utc: bool
@@ -59,16 +59,18 @@ class Sales:
             raise InputError(
                 f"{self.table.address} has no dates, so --since and --until cannot apply."
             )
-        day = business_day(self.seconds[self.tickets.first])
+        day = business_day(self.seconds)
         return self.leave_out(self.tickets.on_lines((day < days[0]) | (day > days[1])), OUTSIDE)
 
     def leave_out(self, lines: Array, reason: str) -> "Sales":
         if not lines.any():
             return self
-        kept: dict[str, Any] = {
-            n: v[~lines] for n, v in vars(self).items() if isinstance(v, np.ndarray)
-        }
         sizes = self.tickets.total((~lines).astype(np.int32))
+        kept: dict[str, Any] = {
+            name: own[sizes > 0 if name == "seconds" else ~lines]
+            for name, own in vars(self).items()
+            if isinstance(own, np.ndarray)
+        }
         tickets = Tickets.of_lengths(sizes[sizes > 0])
         return replace(self, table=self.table.leave_out(lines, reason), tickets=tickets, **kept)
 
@@ -92,15 +94,18 @@ def read_orders(
     table = _with_platforms(table.having(item=item_names(table, aliases), variant=None))
     table, stamps = timestamps(table, till.month_first or _in_dollars(table))
     order, new = group_lines(table, stamps)
-    seconds, question = (stamps.seconds, stamps.question) if stamps else (None, "")
+    tickets = Tickets.of(new)
+    seconds, question = None, ""
+    if stamps:
+        seconds = stamps.seconds[tickets.first if order is None else order[tickets.first]]
+        question = stamps.question
     headers = {role: names for role, names in table.headers.items() if names}
     in_utc = bool(stamps and stamps.in_utc)
     summed = not (stamps and stamps.timed) and "order_id" not in table and is_summed(table)
     table = table.having(timestamp=None, time=None)  # their texts are bulky
     if order is not None:
-        table, seconds = table.take(order), None if seconds is None else seconds[order]
-    del stamps, order
-    tickets = Tickets.of(new)
+        table = table.take(order)
+    del stamps, order, new
 
     verdicts = judge(table, tickets, till, said)
     void = reduce(or_, verdicts.not_sold.values())

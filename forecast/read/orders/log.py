@@ -46,11 +46,7 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         tax = _end_to_end([s.net * 0 if s.tax is None else s.tax for s in tables])
         taxed = net if tax.all() else net * (tax != 0)
         tax_rates = ratio(*(sum_by(item.codes, own, len(item.names)) for own in (tax, taxed)))
-    times = [
-        sales.seconds[first]
-        for sales, first in zip(tables, firsts, strict=True)
-        if sales.seconds is not None
-    ]
+    times = [sales.seconds for sales in tables if sales.seconds is not None]
     before = [
         0,
         *accumulate(max(int(s.table.rows.max()), s.table.origins[-1].start) + 1 for s in tables),

@@ -69,7 +69,7 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
 
 def _describe(sales: Sales, first_file: int) -> pd.DataFrame:
     table, first = sales.table, sales.tickets.first
-    seconds = np.zeros(len(first), np.int64) if sales.seconds is None else sales.seconds[first]
+    seconds = np.zeros(len(first), np.int64) if sales.seconds is None else sales.seconds
     # Excel drops the seconds when it saves a CSV, so with an id the minute is enough.
     stamp = pd.util.hash_array(seconds // 60 if "order_id" in table else seconds)
     for column in table.every("outlet"):
@@ -101,7 +101,7 @@ def refuse_platform_twice(tills: Sequence[Till], tables: Sequence[Sales]) -> Non
     for source, own in zip(tills, tables, strict=True):
         platform = source.name.split()[0]
         for till, other in zip(tills, tables, strict=True) if source.platform else ():
-            inside = other.table.first_of("channel").matches(platform)
+            inside = other.table.first_of("channel").matches(platform)[other.tickets.first]
             if till.platform or not inside.any() or own.seconds is None or other.seconds is None:
                 continue
             if np.isin(own.seconds // DAY, other.seconds[inside] // DAY).any():
