@@ -1,6 +1,6 @@
 """All of a city's tables become one City."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from forecast.names import key
 from forecast.read.account import account, one_currency, unexplained
+from forecast.read.files.delimited import Opening
 from forecast.read.files.formats import frame_sheet, sheets_of
 from forecast.read.files.sheet import Sheet
 from forecast.read.locate import Location
@@ -19,7 +20,7 @@ from forecast.read.records.budget import budget_sheets, read_budget
 from forecast.read.records.totals import join_totals
 from forecast.read.tables.clutter import without_clutter
 from forecast.read.tables.kinds import settings_kind
-from forecast.read.tables.layout import Layout, lay_out, words
+from forecast.read.tables.layout import Layout, lay_out, lay_out_each, words
 from forecast.read.tables.load import load
 from forecast.read.tables.shapes import measures_across
 from forecast.records.basics import Note
@@ -45,21 +46,19 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     saved = [f for f in (*at.shared, *at.files) if "columns" in words(f.name)]
     encoding = overrides.encoding or _saved(s for f in saved for s in sheets_of(f, str(f))).encoding
 
-    def opened(files: Iterable[Path], notes: list[Note] | None) -> list[Sheet]:
-        return [
-            s
-            for f in files
-            for s in sheets_of(f, at.address(f), notes, "" if f in saved else encoding)
-        ]
+    texts = Opening(encoding)
 
-    sheets = opened(at.files, notes) + [
-        frame_sheet(frame, name) for name, frame in at.frames.items()
-    ]
-    sheets, shared = list(map(measures_across, sheets)), opened(at.shared, None)
+    def opened(files: Iterable[Path], notes: list[Note] | None) -> Iterator[Sheet]:
+        for file in files:
+            yield from sheets_of(file, at.address(file), notes, None if file in saved else texts)
+
+    frames = (frame_sheet(frame, name) for name, frame in at.frames.items())
+    sheets = list(map(measures_across, [*opened(at.files, notes), *frames]))
+    shared = list(opened(at.shared, None))
     settled = overrides.over(_saved([*shared, *sheets]))
     budgets, sheets = budget_sheets(sheets, at.name)
     budget, budget_reads = read_budget(budgets, settled)
-    layouts = _visible([lay_out(sheet, settled, at.name) for sheet in (*sheets, *shared)], notes)
+    layouts = _visible(lay_out_each([*sheets, *shared], settled, at.name), notes)
     reader = Reader(at.name, settled, dict(aliases), shared, notes)
     reader.read(layouts)
     pa.default_memory_pool().release_unused()

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from typing import IO
 
@@ -15,8 +16,17 @@ from forecast.cores import worked_ahead
 from forecast.frozen import frozen
 from forecast.read import limits
 from forecast.read.files.blocks import Block, Parser
-from forecast.read.files.sheet import HEAD, SPACE, Chunks, Sheet, blanks, comes_in_runs, found
-from forecast.read.roles import find_header
+from forecast.read.files.sheet import (
+    HEAD,
+    SPACE,
+    Chunks,
+    Sheet,
+    below,
+    blanks,
+    comes_in_runs,
+    found,
+)
+from forecast.read.roles import CLEAR, candidates, find_header
 from forecast.records.basics import InputError
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -28,34 +38,56 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030", "cp94
 RESAVE = "Save the file again as CSV UTF-8, or name its encoding with --encoding."
 
 
-def delimited_sheet(address: str, name: str, opener: Opener, encoding: str = "") -> Sheet:
-    encoding = encoding or encoding_of(opener, address)
+@dataclass
+class Opening:
+    """Opens text files in turn. A run of exports with one header has its shape worked out once."""
+
+    encoding: str = ""  # if the user has named it
+    export: tuple["_Text", int] | None = None  # the last that was worked out, and its header's row
+
+    def sheet(self, address: str, name: str, opener: Opener) -> Sheet:
+        encoding = self.encoding or encoding_of(opener, address)
+        if self.export and _has_same_header(*self.export, opener, encoding):
+            text = replace(self.export[0], address=address, opener=opener, encoding=encoding)
+        else:
+            text = _worked_out(address, opener, encoding)
+            row, score = find_header([row[: limits.COLUMNS] for row in text.head])
+            is_long = len(text.head) >= HEAD and score >= CLEAR
+            if is_long and {"order_id", "timestamp"} & candidates(text.head[row]).keys():
+                self.export = text, row
+        shape = text.separator, text.first_row, encoding
+        return Sheet(address, (name,), text.head, text.load, False, *shape)
+
+
+def _first_lines(opener: Opener, encoding: str, count: int) -> list[str]:
     with _as_text(opener, encoding) as file:
-        lines = list(islice(iter(lambda: file.readline(LINE), ""), HEAD))
-    lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
+        lines = list(islice(iter(lambda: file.readline(LINE), ""), count))
+    return [line.lstrip("\ufeff") for line in lines]
+
+
+def _has_same_header(earlier: "_Text", row: int, opener: Opener, encoding: str) -> bool:
+    rows = _head(_first_lines(opener, encoding, row + 1), earlier.separator)
+    return rows[row:] == [earlier.head[row]]
+
+
+def _worked_out(address: str, opener: Opener, encoding: str) -> "_Text":
+    lines = _first_lines(opener, encoding, HEAD)
     if lines and "\0" in lines[0]:
         raise InputError(f"{address}: this is not a text file. {RESAVE}")
     start = "".join(lines)
-    marks = [mark for mark in SEPARATORS if mark in start] or [","]
-    heads = {mark: _head(lines, mark) for mark in marks}
-    separator = max(marks, key=lambda mark: len(marks) > 1 and _tidiness(heads[mark]))
-    head = [[cell.strip(SPACE) for cell in row] for row in heads[separator]]
+    heads = {mark: _head(lines, mark) for mark in SEPARATORS if mark in start}
+    separator = max(heads, key=lambda mark: len(heads) > 1 and _tidiness(heads[mark]), default=",")
+    head = heads.get(separator) or _head(lines, separator)
     if len(head) > 1 and len(head[0]) == 1:  # the header may have been quoted whole
         inner = _head(head[0], separator)[0]
         head[0] = inner if len(inner) == len(head[1]) else head[0]
     first_row = 0 if start.lower().lstrip('"').startswith("sep=") else 1  # Excel hides that line
-    text = _Text(address, opener, encoding, separator, head, first_row)
+    samples = enumerate(zip_longest(*head, fillvalue=""))
+    in_runs = {column for column, cells in samples if comes_in_runs(cells)}
+    text = _Text(address, opener, encoding, separator, head, first_row, in_runs)
     if start.strip() and not any(map(any, head)):
         text.refuse_faults()
-    return Sheet(
-        address,
-        (name,),
-        head,
-        text.load,
-        separator=separator,
-        first_row=first_row,
-        encoding=encoding,
-    )
+    return text
 
 
 def encoding_of(opener: Opener, address: str) -> str:
@@ -81,7 +113,7 @@ def _head(lines: list[str], separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):  # an endless cell: it is named, with its row, when the file is loaded
         rows.extend(csv.reader(lines, delimiter=separator))
-    return rows
+    return [[cell.strip(SPACE) for cell in row] for row in rows]
 
 
 def _tidiness(head: list[list[str]]) -> tuple[int, int, int]:
@@ -102,6 +134,7 @@ class _Text:
     separator: str
     head: list[list[str]]
     first_row: int
+    in_runs: set[int]
 
     def load(self, header: int, wanted: Sequence[int] | None) -> dict[int, Chunks]:
         widths = Counter(len(row) for row in self.head[max(header, 0) :] if any(row))
@@ -117,21 +150,19 @@ class _Text:
         start = 0
         for block in blocks:
             above = max(header + 1 - start, 0)
-            if columns is not None:
+            if columns is not None and block.ragged:
                 ragged = {start + row: cells for row, cells in block.ragged.items()}
                 self._refuse_long(max(header, 0), width, ragged)
             for cells in (block.cells[column][above:] for column in beyond):
                 if (filled := found(cells.dictionary_decode(), r"\S")).any():
                     raise self._too_many_cells(start + above + int(filled.argmax()))
             for column, chunks in loaded.items():
-                chunks.append((block.cells.get(column) or blanks(block.rows))[above:])
+                chunks.append(below(block.cells.get(column) or blanks(block.rows), above))
             start += block.rows
         return loaded
 
     def _blocks(self, width: int, columns: Sequence[int] | None) -> Iterator[Block]:
-        samples = enumerate(zip_longest(*self.head, fillvalue=""))
-        in_runs = {column for column, cells in samples if comes_in_runs(cells)}
-        parser = Parser(self.separator, width, columns, in_runs)
+        parser = Parser(self.separator, width, columns, self.in_runs)
         rows, unfinished, is_checked = 0, b"", False
         try:
             for text, result in worked_ahead(parser.parse, self._texts(parser.end)):

@@ -21,7 +21,7 @@ import pyarrow as pa
 from forecast import progress
 from forecast.names import listed
 from forecast.read import limits
-from forecast.read.files.delimited import Opener, delimited_sheet, encoding_of
+from forecast.read.files.delimited import Opener, Opening, encoding_of
 from forecast.read.files.sheet import ERROR, HEAD, SPACE, Chunks, Sheet, encode
 from forecast.read.files.xlsx import Prepared, prepared
 from forecast.records.basics import REPORT_MARK, InputError, Note
@@ -49,10 +49,10 @@ def _loops(path: Path) -> bool:
 
 
 def sheets_of(
-    path: Path, address: str, notes: list[Note] | None = None, encoding: str = ""
+    path: Path, address: str, notes: list[Note] | None = None, texts: Opening | None = None
 ) -> list[Sheet]:
     """The file's sheets that have anything in them. What is passed over goes into the notes."""
-    found = list(_sheets(address, path.name, lambda: path.open("rb"), 0, encoding))
+    found = list(_sheets(address, path.name, lambda: path.open("rb"), 0, texts or Opening()))
     for sheet in (sheet for sheet in found if isinstance(sheet, Sheet)):
         if len(sheet.head) >= HEAD and not any(map(any, sheet.head)) and not sheet.typed:
             raise InputError(
@@ -80,7 +80,7 @@ def readable(address: str) -> Iterator[None]:
 
 
 def _sheets(
-    address: str, name: str, opener: Opener, depth: int, encoding: str
+    address: str, name: str, opener: Opener, depth: int, texts: Opening
 ) -> Iterator[Sheet | Note]:
     stem, suffix = PurePath(name).stem, PurePath(name).suffix.lower()
     limits.refuse_over(depth, 3, "archives within one another", address, "Unpack it.")
@@ -93,16 +93,16 @@ def _sheets(
             start = file.read(512)
         if suffix == ".gz":
             stem = stem if PurePath(stem).suffix else f"{stem}.csv"
-            yield from _sheets(address, stem, partial(_gunzip, opener), depth + 1, encoding)
+            yield from _sheets(address, stem, partial(_gunzip, opener), depth + 1, texts)
         elif suffix == ".zip":
-            yield from _zipped(address, _whole(opener, address), depth, encoding)
+            yield from _zipped(address, _whole(opener, address), depth, texts)
         elif suffix in PARQUET:
             yield _parquet(address, stem, opener)
         elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             yield from _workbook(address, stem, _whole(opener, address))
         elif suffix in WORKBOOKS and start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t\0")[:1] == b"<":
             page = _whole(opener, address).decode(
-                encoding or encoding_of(opener, address), "replace"
+                texts.encoding or encoding_of(opener, address), "replace"
             )
             page = re.sub(r"^\W*<\?xml[^>]*>", "", page)
             is_xml = "urn:schemas-microsoft-com:office:spreadsheet" in page and "<Workbook" in page
@@ -110,7 +110,7 @@ def _sheets(
         elif suffix in WORKBOOKS - {".xls"}:  # tills give the name .xls to plain text too
             raise InputError(f"{address} is not a workbook, or is damaged. {EXPORT_AGAIN}")
         else:
-            yield delimited_sheet(address, stem, opener, encoding)
+            yield texts.sheet(address, stem, opener)
 
 
 @contextmanager
@@ -127,7 +127,7 @@ def _whole(opener: Opener, address: str) -> bytes:
     return content.getvalue()
 
 
-def _zipped(address: str, content: bytes, depth: int, encoding: str) -> Iterator[Sheet | Note]:
+def _zipped(address: str, content: bytes, depth: int, texts: Opening) -> Iterator[Sheet | Note]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     limits.refuse_over(len(members), limits.FILES, "files", address, "Split it.")
@@ -137,9 +137,7 @@ def _zipped(address: str, content: bytes, depth: int, encoding: str) -> Iterator
         path = PurePath(member.filename)
         if not member.is_dir() and not any(map(is_hidden, path.parts)):
             opener = partial(archive.open, member)
-            yield from _sheets(
-                f"{address}/{member.filename}", path.name, opener, depth + 1, encoding
-            )
+            yield from _sheets(f"{address}/{member.filename}", path.name, opener, depth + 1, texts)
 
 
 def _parquet(address: str, name: str, opener: Opener) -> Sheet:

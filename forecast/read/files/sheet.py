@@ -23,14 +23,16 @@ Chunks = list[pa.DictionaryArray]
 
 def encode(cells: pa.Array) -> pa.DictionaryArray:
     """Cells as indices into fewer values. A value may still be listed twice."""
-    if len(cells) <= FEW_CELLS:
-        return pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(cells, pa.DictionaryArray):
         coded = cells
-    elif not cells.null_count and comes_in_runs(cells[-HEAD:].to_pylist()):
+    elif (
+        len(cells) > FEW_CELLS and not cells.null_count and comes_in_runs(cells[-HEAD:].to_pylist())
+    ):
         coded = runs(cells)
     else:
         coded = pc.dictionary_encode(cells, null_encoding="encode")
+    if len(cells) <= FEW_CELLS:
+        return coded
     narrow = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
     return pa.DictionaryArray.from_arrays(narrow, coded.dictionary, safe=False)
 
@@ -46,6 +48,15 @@ def runs(cells: pa.Array) -> pa.DictionaryArray:
     starts[1:] = pc.not_equal(cells[1:], cells[:-1])
     codes = np.cumsum(starts, dtype=np.int32) - 1
     return pa.DictionaryArray.from_arrays(codes, cells.filter(starts), safe=False)
+
+
+def below(cells: pa.DictionaryArray, rows: int) -> pa.DictionaryArray:
+    """Without its first rows, whose header would break a run of order numbers."""
+    if not 0 < rows < len(cells) or len(cells.dictionary) < HEAD:
+        return cells[rows:]
+    codes = cells.indices.to_numpy()[rows:]
+    least = codes.min()
+    return pa.DictionaryArray.from_arrays(codes - least, cells.dictionary[least:], safe=False)
 
 
 def blanks(rows: int) -> pa.DictionaryArray:
@@ -64,7 +75,7 @@ class Sheet:
 
     address: str
     names: tuple[str, ...]  # its own name, then its workbook's
-    head: list[list[str]]
+    head: list[list[str]]  # its first rows; or those of an earlier export with the same header
     # (header's row, columns wanted or None for all) → each column's cells below the header
     load: Callable[[int, Sequence[int] | None], dict[int, Chunks]]
     typed: bool = False  # numbers were stored as numbers, so their decimal mark is a point

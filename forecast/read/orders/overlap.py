@@ -30,7 +30,10 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
     orders["numbered"] = ~ids.blank
     orders["stamp"] = _mix(orders["stamp"].to_numpy(), ids.codes)
     orders = orders[orders["stamp"].duplicated(keep=False)].sort_values("file", kind="stable")
-    whole = _mix(orders["stamp"].to_numpy(), orders["lines"].to_numpy())
+    if orders.empty:
+        return tables, []
+    lines = np.concatenate(list(map(_contents, tables)))
+    whole = _mix(orders["stamp"].to_numpy(), lines[orders.index])
     # The same row twice in one file is two sales, and needs two in the other file to match.
     orders["whole"] = _mix(whole, orders.groupby([orders["file"], whole]).cumcount().to_numpy())
     orders["earlier"] = orders.groupby("whole")["file"].transform("first")
@@ -74,18 +77,17 @@ def _describe(sales: Sales, first_file: int) -> pd.DataFrame:
     stamp = pd.util.hash_array(seconds // 60 if "order_id" in table else seconds)
     for column in table.every("outlet"):
         stamp = _mix(stamp, _names(column)[column.codes[first]])
-    lines = _names(table["item"])[table["item"].codes]
+    file, dated = table.origin(first) + first_file, sales.seconds is not None
+    return pd.DataFrame({"file": file, "stamp": stamp, "dated": dated, "timed": seconds % DAY != 0})
+
+
+def _contents(sales: Sales) -> Array:
+    """A hash of each ticket's lines, in any order."""
+    item = sales.table["item"]
+    lines = _names(item)[item.codes]
     for figures in (sales.units, sales.net):
         lines = _mix(lines, np.rint(figures * 100).astype(np.int64))
-    return pd.DataFrame(
-        {
-            "file": table.origin(first) + first_file,
-            "stamp": stamp,
-            "lines": sales.tickets.total(lines),
-            "dated": sales.seconds is not None,
-            "timed": seconds % DAY != 0,
-        }
-    )
+    return sales.tickets.total(lines)
 
 
 def _names(column: Column) -> Array:

@@ -52,7 +52,8 @@ def words(name: str) -> list[str]:
 
 
 def named_kind(name: str) -> str:
-    return next((kind for kind, signs in KINDS.items() if signs & set(words(name))), "")
+    own = set(words(name))
+    return next((kind for kind, signs in KINDS.items() if signs & own), "")
 
 
 @frozen
@@ -111,10 +112,26 @@ class Layout:
         return bool(role or is_unnamed_money)
 
 
+def lay_out_each(sheets: Sequence[Sheet], overrides: Overrides, city: str) -> list[Layout]:
+    """Exports that share their head, and whose names say the same, are laid out once."""
+    known: dict[tuple[int, str], Layout] = {}
+    layouts = []
+    for sheet in sheets:
+        alike = id(sheet.head), _kind_named(sheet)
+        if alike not in known:
+            known[alike] = lay_out(sheet, overrides, city)
+        layouts.append(replace(known[alike], sheet=sheet))
+    return layouts
+
+
+def _kind_named(sheet: Sheet) -> str:
+    return next(filter(None, map(named_kind, sheet.names)), "")
+
+
 def lay_out(sheet: Sheet, overrides: Overrides, city: str = "", as_sales: bool = False) -> Layout:
     width = max(map(len, sheet.head))
     limits.refuse_over(width, limits.COLUMNS, "columns", sheet.address, "Delete those not needed.")
-    named = "" if as_sales else next(filter(None, map(named_kind, sheet.names)), "")
+    named = "" if as_sales else _kind_named(sheet)
     header, headers = header_of(sheet, [*overrides.columns.values(), city], bool(named))
     if named in OWN_ROLES:
         header, headers = _own_header(sheet, named, header, headers)
