@@ -127,8 +127,6 @@ def check(
 def init(name: str, source: str, **options: Any) -> None:
     """Write a filled-in workbook to edit for a new city."""
     with working():
-        from forecast.report.pages.blocks import Text
-
         options = with_columns(options)
         path, origin = asking(partial(forecast.init_city, name, source), [source], options)
         source = f"example:{source.rpartition(':')[2]}" if origin.city.files.example else source
@@ -139,7 +137,7 @@ def init(name: str, source: str, **options: Any) -> None:
             "it, and run:"
         )
         show(
-            [Text(wrote)],
+            wrote,
             [forecast.Note(note.text) for note in (*origin.city.notes, *origin.notes)],
         )
         click.echo(f"\n  {command_line('city', *words)}")

@@ -102,7 +102,7 @@ def show(
     result: Any, notes: Iterable["forecast.Note"], currency: str = "", **files: object
 ) -> None:
     from forecast.report import as_json, terminal
-    from forecast.report.pages.blocks import Text
+    from forecast.report.pages.blocks import Text, blocks
 
     if isinstance(result, dict):
         sys.stdout.writelines(as_json.pieces(result | files))
@@ -113,9 +113,7 @@ def show(
     written = [
         f"{name.replace('_', ' ').capitalize()}: {path}" for name, path in files.items() if path
     ]
-    blocks = list(result)
-    if written and blocks and blocks[-1] != Text(""):
-        blocks.append(Text(""))
-    click.echo(
-        terminal.render([*blocks, *map(Text, written)], currency, sys.stdout.isatty()).rstrip()
-    )
+    shown = blocks(result)
+    if written and shown and shown[-1] != Text(""):
+        shown.append(Text(""))
+    click.echo(terminal.render(blocks([shown, written]), currency, sys.stdout.isatty()).rstrip())

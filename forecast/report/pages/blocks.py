@@ -1,7 +1,8 @@
 """What every output is made of: pages of text, grids and charts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import floor, log10
 from typing import Any
 
@@ -13,6 +14,7 @@ from forecast.records.basics import HALF_CENT, Note
 from forecast.report.pages.formulas import Term
 
 NAVY, GREY, ORANGE, GREEN, RED = "1F4E79", "A6A6A6", "E07B00", "2E8B57", "C0392B"
+DARK = "404040"
 PALETTE = (GREY, NAVY, ORANGE, GREEN, RED, "7030A0")
 MOST_WARNINGS = 3  # on a front page, or in a terminal
 
@@ -49,7 +51,7 @@ class Plot:
     """One series of a chart. With no name, it is left out of the legend."""
 
     name: str
-    values: Sequence[Any]
+    values: Collection[Any]
     colour: str = NAVY
     style: str = "line"  # or dashes, or dots
 
@@ -75,7 +77,7 @@ class Chart:
     @property
     def steps(self) -> list[Plot]:
         """A waterfall's stacked bars, from each level to the next. The first and last are whole."""
-        levels = self.plots[0].values
+        levels = list(self.plots[0].values)
         ends = [n in (0, len(levels) - 1) for n in range(len(levels))]
         pairs = list(zip([levels[0], *levels[:-1]], levels, ends, strict=True))
         return [
@@ -87,7 +89,21 @@ class Chart:
 
 
 Block = Text | Grid | Chart
-Blocks = list[Block]
+Part = Block | str | None | Iterable["Part"]  # a string is a paragraph
+Parts = Iterator[Part]
+
+title, answer, heading, small = (
+    partial(Text, style=style) for style in ("title", "answer", "heading", "small")
+)
+
+
+def blocks(part: Part) -> list[Block]:
+    """In their order, and without what is empty."""
+    if isinstance(part, Block):
+        return [part]
+    if isinstance(part, str):
+        return [Text(part)] if part else []
+    return [block for own in part or () for block in blocks(own)]
 
 
 @frozen
@@ -98,8 +114,10 @@ class Page:
     live: bool = False  # it is of use only in a spreadsheet
 
 
-def paragraphs(*texts: str) -> Blocks:
-    return [Text(text) for text in texts if text]
+def pages(contents: Mapping[str, Part], front: Container[str] = ()) -> list[Page]:
+    """By name. One with no more than a title is left out."""
+    every = (Page(name, blocks(part), name in front) for name, part in contents.items())
+    return [page for page in every if page.blocks[1:]]
 
 
 def remarks(notes: Iterable[Note]) -> list[Text]:
@@ -111,10 +129,8 @@ def warnings(notes: Iterable[Note], rest: str = "") -> list[Text]:
     found = remarks(note for note in notes if note.warning)
     if not rest or len(found) <= MOST_WARNINGS:
         return found
-    return [
-        *found[:MOST_WARNINGS],
-        Text(f"{counted(len(found) - MOST_WARNINGS, 'more warning')}: see {rest}.", "small"),
-    ]
+    more = counted(len(found) - MOST_WARNINGS, "more warning")
+    return [*found[:MOST_WARNINGS], small(f"{more}: see {rest}.")]
 
 
 def table_of(table: pd.DataFrame, shown: Mapping[str, tuple[str, str]]) -> Grid:
@@ -123,13 +139,18 @@ def table_of(table: pd.DataFrame, shown: Mapping[str, tuple[str, str]]) -> Grid:
     return Grid(list(shown.values()), rows_of(table, *shown))
 
 
-def with_range(
-    name: str, middle: Iterable[Any], low: Iterable[Any], high: Iterable[Any]
-) -> list[Plot]:
+def by_column(columns: Mapping[tuple[str, str], Iterable[Any]], *strong: str) -> Grid:
+    """From each column's header and kind, and its values."""
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), strong)
+
+
+def with_range(name: str, table: pd.DataFrame, *ends: str) -> list[Plot]:
+    """`ends` name the columns of the estimate, the low and the high."""
+    middle, low, high = (table[end] for end in ends)
     return [
-        Plot(name, list(middle)),
-        Plot("Low and high", list(low), GREY, "dashes"),
-        Plot("", list(high), GREY, "dashes"),
+        Plot(name, middle),
+        Plot("Low and high", low, GREY, "dashes"),
+        Plot("", high, GREY, "dashes"),
     ]
 
 

@@ -10,13 +10,13 @@ from forecast.records.basics import Setting
 from forecast.records.city import City
 from forecast.report.pages import sentences
 from forecast.report.pages.blocks import (
-    Blocks,
     Cell,
     Grid,
-    Page,
-    Text,
+    Parts,
+    heading,
     remarks,
     rows_of,
+    title,
 )
 from forecast.results import Forecast
 from forecast.settings import is_share, rule
@@ -66,39 +66,34 @@ def reconciliation(account: Account) -> list[Grid]:
     return grids
 
 
-def data(run: Forecast) -> Page:
-    blocks: Blocks = [
-        Text("What the forecast rests on", "title"),
-        Text(sentences.was_read(run.source)),
-    ]
-    blocks += remarks(sentences.all_notes(run))
-    blocks += [Text("Assumptions and diagnostics", "heading"), _diagnostics(run)]
+def data(run: Forecast) -> Parts:
+    yield title("What the forecast rests on"), sentences.was_read(run.source)
+    yield remarks(sentences.all_notes(run))
+    yield heading("Assumptions and diagnostics"), _diagnostics(run)
     for city in run.forecasts:
-        rows = [_setting(name, given) for name, given in city.target.plan.items()]
-        for scenario, settings in city.target.scenarios.items():
+        target = city.target
+        rows = [_setting(name, given) for name, given in target.plan.items()]
+        for scenario, settings in target.scenarios.items():
             rows += [_setting(name, given, f"{scenario}: ") for name, given in settings.items()]
         if rows:
             figures = [(header, "number") for header in ("Value", "Low", "High")]
-            blocks.append(Grid([(f"{city.target.title}'s plan", "text"), *figures], rows))
+            yield Grid([(f"{target.title}'s plan", "text"), *figures], rows)
         if len(city.splits):
             columns = [
                 ("Share of orders", "text"),
                 (run.source.name, "share"),
-                (city.target.title, "share"),
+                (target.title, "share"),
             ]
-            blocks.append(Grid(columns, rows_of(city.splits, "name", "source_share", "share")))
-    blocks += files_read([run.source.city, *(city.target for city in run.forecasts)])
-    return Page("Data", [*blocks, Text(f"Made by forecast {__version__}, with seed {run.seed}.")])
+            yield Grid(columns, rows_of(city.splits, "name", "source_share", "share"))
+    yield files_read([run.source.city, *(city.target for city in run.forecasts)])
+    yield f"Made by forecast {__version__}, with seed {run.seed}."
 
 
-def files_read(cities: Sequence[City]) -> Blocks:
-    blocks: Blocks = []
+def files_read(cities: Sequence[City]) -> Parts:
     for account in dict.fromkeys(city.account for city in cities):
-        users = listed(city.title for city in cities if city.account is account)
-        blocks.append(Text(f"Files read for {users}", "heading"))
-        blocks += [Text(" ".join(understood(reading))) for reading in account.readings]
-        blocks += reconciliation(account)
-    return blocks
+        yield heading(f"Files read for {listed(c.title for c in cities if c.account is account)}")
+        yield (" ".join(understood(reading)) for reading in account.readings)
+        yield reconciliation(account)
 
 
 def _setting(name: str, given: Setting, prefix: str = "") -> list[Any]:
@@ -121,9 +116,7 @@ def _diagnostics(run: Forecast) -> Grid:
         "Where the allowance comes from": ("count", lambda city: city.allowance_from),
     }
     rows = [
-        [label, *(Cell(get(c), kind) for c in run.forecasts)]
-        for label, (kind, get) in figures.items()
+        [label, *(Cell(of(c), kind) for c in run.forecasts)]
+        for label, (kind, of) in figures.items()
     ]
-    return Grid(
-        [("Figure", "text"), *((city.target.title, "number") for city in run.forecasts)], rows
-    )
+    return Grid([("Figure", "text"), *((c.target.title, "number") for c in run.forecasts)], rows)

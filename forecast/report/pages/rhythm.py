@@ -2,35 +2,20 @@
 
 import pandas as pd
 
-from forecast.report.pages.blocks import Blocks, Chart, Plot
+from forecast.report.pages.blocks import Chart, Parts, Plot
 
 
-def weekdays(table: pd.DataFrame | None) -> Blocks:
-    if table is None:
-        return []
-    plots = [Plot("Share of the week", list(table["share"]))]
-    return [
-        Chart(
-            "columns",
-            "Each day's share of the week",
-            [day[:3] for day in table["weekday"]],
-            plots,
-            y_kind="chance",
+def busy_times(weekdays: pd.DataFrame | None, hours: pd.DataFrame | None) -> Parts:
+    if weekdays is not None:
+        labels, plots = (
+            list(weekdays["weekday"].str[:3]),
+            [Plot("Share of the week", weekdays["share"])],
         )
-    ]
-
-
-def hours(table: pd.DataFrame | None) -> Blocks:
-    if table is None:
-        return []
-    labels = [f"{hour}:00" for hour in table["hour"]]
-    plots = [Plot("Share of orders", list(table["orders"]))]
-    return [
-        Chart(
-            "columns",
-            "Each hour's share of the day's orders, in your log",
-            labels,
-            plots,
-            y_kind="chance",
+        yield Chart("columns", "Each day's share of the week", labels, plots, y_kind="chance")
+    if hours is not None:
+        labels, plots = (
+            [f"{hour}:00" for hour in hours["hour"]],
+            [Plot("Share of orders", hours["orders"])],
         )
-    ]
+        title = "Each hour's share of the day's orders, in your log"
+        yield Chart("columns", title, labels, plots, y_kind="chance")

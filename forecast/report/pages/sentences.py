@@ -21,10 +21,6 @@ STEPS = {
     "pilot": "what its own customers paid",
     "correction": "the correction learned from your outlets",
 }
-AGREEMENT = (
-    "Both use menu prices and the same mix. So their agreement checks our arithmetic, and says "
-    "nothing about the new city."
-)
 
 
 def totals(city: City, kind: str = "sum") -> str:

@@ -8,29 +8,40 @@ from forecast.evaluate.sales import METHODS as SALES_METHODS
 from forecast.names import counted, listed
 from forecast.report.pages.blocks import (
     GREY,
-    Blocks,
     Chart,
     Grid,
     Page,
+    Part,
+    Parts,
     Plot,
-    Text,
-    paragraphs,
+    answer,
+    heading,
+    pages,
     remarks,
     rows_of,
+    table_of,
+    title,
 )
 from forecast.report.pages.sentences import tried
 from forecast.report.pages.spelling import made_today
 from forecast.results import Backtest, CityForecast
 
 SIZES = {"nothing": "Nothing: like the others", "site_facts": "The facts of its site"}
+BY_MIX, BY_MIX_AND_SIZE = "mix_corrected", "mix_and_size_corrected"
+BETTER = 0.002  # by which a simpler method must miss less, to be worth a mention
+SCORES = {
+    "mean_absolute_error": ("Average miss", "share"),
+    "bias": ("Bias", "change"),
+    "range_held": ("How often the range held", "chance"),
+    "down": ("Range: low", "rough change"),
+    "up": ("Range: high", "rough change"),
+}
 
 
 def how(record: Backtest) -> str:
-    split = (
-        "even weeks, and the truth from odd weeks"
-        if record.halves == "weeks"
-        else f"alternate {record.halves}, and the truth from the rest"
-    )
+    split = f"alternate {record.halves}, and the truth from the rest"
+    if record.halves == "weeks":
+        split = "even weeks, and the truth from odd weeks"
     return (
         f"Each {record.unit} was forecast from the others, without its prices. What was known of "
         f"it came from {split}."
@@ -38,170 +49,117 @@ def how(record: Backtest) -> str:
 
 
 def verdict(record: Backtest) -> list[str]:
-    if not len(record.methods):
-        return []
     error = record.methods["mean_absolute_error"]
-    return [
-        tried(record, METHODS[m][1].words, error[m])
-        for m in ("mix_corrected", "mix_and_size_corrected")
-    ]
+    return [tried(record, METHODS[m][1].words, error[m]) for m in (BY_MIX, BY_MIX_AND_SIZE)]
 
 
-def worst(record: Backtest, method: str = "mix_corrected") -> str:
+def worst(record: Backtest, method: str = BY_MIX) -> str:
     missed = record.outlets[method] / record.outlets["actual"] - 1
     names = missed.abs().nlargest(3).index
     return f"The worst forecasts were {listed(f'{name} ({missed[name]:+.0%})' for name in names)}."
 
 
+def _by_method(
+    header: str, table: pd.DataFrame, labels: dict[str, str], shown: dict[str, tuple[str, str]]
+) -> Grid:
+    table = table.loc[[method for method in labels if method in table.index]]
+    return table_of(
+        table.assign(label=table.index.map(labels)), {"label": (header, "text")} | shown
+    )
+
+
 def _scores(header: str, table: pd.DataFrame, labels: dict[str, str]) -> Grid:
     table = table.assign(down=np.expm1(-table["half_width"]), up=np.expm1(table["half_width"]))
-    shown = {
-        "mean_absolute_error": ("Average miss", "share"),
-        "bias": ("Bias", "change"),
-        "range_held": ("How often the range held", "chance"),
-    }
-    shown = {n: c for n, c in shown.items() if n in table} | {
-        "down": ("Range: low", "rough change"),
-        "up": ("Range: high", "rough change"),
-    }
-    rows = [
-        [label, *table.loc[method, list(shown)]]
-        for method, label in labels.items()
-        if method in table.index
-    ]
-    return Grid([(header, "text"), *shown.values()], rows)
+    return _by_method(header, table, labels, SCORES)
 
 
 def methods_grid(record: Backtest, methods: tuple[str, ...] = LADDER) -> Grid:
-    return _scores(
-        "Revenue per order, knowing", record.methods, {m: METHODS[m][0] for m in methods}
-    )
+    labels = {method: METHODS[method][0] for method in methods}
+    return _scores("Revenue per order, knowing", record.methods, labels)
 
 
 def replayed(table: pd.DataFrame) -> str:
     """How the forecast of sales did, and any simpler method that beat it."""
     lines: list[str] = []
     for span in ("months", "days"):
-        missed = table[span].dropna()
-        if "forecast" in missed and not lines:
-            lines.append(
-                f"Replayed on your own past, it missed an outlet's {span} by "
-                f"{missed['forecast']:.0%} on average."
-            )
-        if "forecast" in missed and missed.min() < missed["forecast"] - 0.002:
-            best = SALES_METHODS[str(missed.idxmin())]
-            lines.append(
-                f'"{best}" did better for {span}: {missed.min():.1%} against '
-                f"{missed['forecast']:.1%}."
-            )
+        if "forecast" not in (missed := table[span].dropna()):
+            continue
+        ours, best = missed["forecast"], SALES_METHODS[str(missed.idxmin())]
+        if not lines:
+            lines += [
+                f"Replayed on your own past, it missed an outlet's {span} by {ours:.0%} on average."
+            ]
+        if missed.min() < ours - BETTER:
+            lines += [f'"{best}" did better for {span}: {missed.min():.1%} against {ours:.1%}.']
     return " ".join(lines)
 
 
-def sales_blocks(table: pd.DataFrame) -> Blocks:
-    columns = [
-        ("An outlet's sales, by", "text"),
-        ("Average miss of a day", "share"),
-        ("Of a month", "share"),
-    ]
-    rows = [
-        [label, *table.loc[method, ["days", "months"]]]
-        for method, label in SALES_METHODS.items()
-        if method in table.index
-    ]
-    return [Grid(columns, rows), *paragraphs(replayed(table))]
+def of_sales(table: pd.DataFrame) -> Part:
+    shown = {"days": ("Average miss of a day", "share"), "months": ("Of a month", "share")}
+    return _by_method("An outlet's sales, by", table, SALES_METHODS, shown), replayed(table)
 
 
-def volume_blocks(record: Backtest) -> Blocks:
-    blocks: Blocks = []
+def of_volume(record: Backtest) -> Parts:
     if record.volume is not None:
-        blocks.append(_scores("A new outlet's monthly sales, knowing", record.volume, SIZES))
+        yield _scores("A new outlet's monthly sales, knowing", record.volume, SIZES)
     if record.openings is not None:
-        columns = [
-            ("The next nine months of an opening", "text"),
-            ("Openings", "count"),
-            ("Average miss", "share"),
-            ("By the simple way", "share"),
-        ]
+        columns = [("The next nine months of an opening", "text"), ("Openings", "count")]
+        columns += [("Average miss", "share"), ("By the simple way", "share")]
         rows = [
             [f"After {counted(weeks, 'week')}" if weeks else "Before opening", *row]
             for weeks, *row in rows_of(record.openings.reset_index())
         ]
-        blocks += [
-            Grid(columns, rows),
-            Text(
-                "The simple way is the chain's average before opening, and the run rate after it."
-            ),
-        ]
-    return blocks + ([] if record.sales is None else sales_blocks(record.sales))
+        yield Grid(columns, rows)
+        yield "The simple way is the chain's average before opening, and the run rate after it."
+    if record.sales is not None:
+        yield of_sales(record.sales)
 
 
-def _outlets_grid(record: Backtest, method: str, others: list[str]) -> Blocks:
+def _each_outlet(record: Backtest, method: str, others: list[str]) -> Parts:
     table = record.outlets.reset_index()
     table["miss"] = table[method] / table["actual"] - 1
     table = table.sort_values("miss", key=abs, ascending=False)
-    columns = [(record.unit.capitalize(), "text"), ("Orders scored", "count"), ("Actual", "money")]
-    columns += [
-        ("Forecast", "money"),
-        ("Miss", "change"),
-        *((METHODS[m][0], "money") for m in others),
-    ]
-    actual = list(table["actual"])
-    plots = [Plot("Forecast", list(table[method]), style="dots"), Plot("Exact", actual, GREY)]
-    chart = Chart(
-        "parity",
-        "Forecast against actual",
-        actual,
-        plots,
-        "Actual revenue per order",
-        "Forecast",
-        "money",
-        "money",
-    )
-    return [
-        chart,
-        Grid(columns, rows_of(table, "name", "orders", "actual", method, "miss", *others)),
-    ]
+    actual, axes = list(table["actual"]), ("Actual revenue per order", "Forecast")
+    plots = [Plot("Forecast", table[method], style="dots"), Plot("Exact", actual, GREY)]
+    yield Chart("parity", "Forecast against actual", actual, plots, *axes, "money", "money")
+    shown = {
+        "name": (record.unit.capitalize(), "text"),
+        "orders": ("Orders scored", "count"),
+        "actual": ("Actual", "money"),
+        method: ("Forecast", "money"),
+        "miss": ("Miss", "change"),
+    }
+    yield table_of(table, shown | {other: (METHODS[other][0], "money") for other in others})
 
 
 def backtest_pages(record: Backtest) -> list[Page]:
-    summary: Blocks = [
-        Text(f"Would this have predicted {record.source.name}'s {record.unit}s?", "title"),
-        made_today(False),
-    ]
-    pages = []
+    return pages({"Summary": _summary(record), "Outlets": _outlets(record)}, ["Summary"])
+
+
+def _summary(record: Backtest) -> Parts:
+    yield title(f"Would this have predicted {record.source.name}'s {record.unit}s?")
+    yield made_today(False)
     if len(record.methods):
-        summary += [
-            Text(verdict(record)[0], "answer"),
-            Text(verdict(record)[1]),
-            methods_grid(record, tuple(METHODS)),
-        ]
-        summary += paragraphs(
-            how(record) + " A positive bias means that forecasts were too high.", worst(record)
-        )
-        outlets: Blocks = [
-            Text(f"Revenue per order of each {record.unit}, worst forecast first", "title"),
-            Text("The forecast is from the whole mix. On the line, it would be exact."),
-            *_outlets_grid(record, "mix_corrected", [m for m in LADDER if m != "mix_corrected"]),
-        ]
-        pages.append(Page("Outlets", outlets))
-    return [
-        Page("Summary", [*summary, *volume_blocks(record), *remarks(record.notes)], front=True),
-        *pages,
-    ]
+        by_mix, with_size = verdict(record)
+        yield answer(by_mix), with_size, methods_grid(record, tuple(METHODS))
+        yield f"{how(record)} A positive bias means that forecasts were too high.", worst(record)
+    yield of_volume(record), remarks(record.notes)
 
 
-def track_record(city: CityForecast, record: Backtest) -> Page:
-    method = "mix_corrected" if city.size_from == "mix" else "mix_and_size_corrected"
-    blocks: Blocks = [Text("How the method did on your own outlets", "title")]
-    blocks += (
-        []
-        if city.held_out_miss is None
-        else [Text(tried(record, city.known, city.held_out_miss), "answer")]
-    )
-    blocks += [
-        Text(" ".join([how(record), *(note.text for note in record.notes)])),
-        methods_grid(record),
-    ]
+def _outlets(record: Backtest) -> Parts:
+    if len(record.methods):
+        yield title(f"Revenue per order of each {record.unit}, worst forecast first")
+        yield "The forecast is from the whole mix. On the line, it would be exact."
+        yield _each_outlet(record, BY_MIX, [method for method in LADDER if method != BY_MIX])
+
+
+def track_record(city: CityForecast, record: Backtest | None) -> Parts:
+    if not record:
+        return
+    yield title("How the method did on your own outlets")
+    if city.held_out_miss is not None:
+        yield answer(tried(record, city.known, city.held_out_miss))
+    yield " ".join([how(record), *(note.text for note in record.notes)]), methods_grid(record)
     if city.analogues is not None:
         columns = [(f"Outlets most like {city.target.title}", "text"), ("Mix in common", "chance")]
         columns += [
@@ -209,9 +167,7 @@ def track_record(city: CityForecast, record: Backtest) -> Page:
             ("Items per order", "number"),
             ("Orders", "count"),
         ]
-        blocks.append(Grid(columns, rows_of(city.analogues)))
-    blocks += [
-        Text(f"Each {record.unit}, knowing {METHODS[method][1].words}", "heading"),
-        Text(worst(record, method)),
-    ]
-    return Page("Track record", [*blocks, *_outlets_grid(record, method, [])])
+        yield Grid(columns, rows_of(city.analogues))
+    method = BY_MIX if city.size_from == "mix" else BY_MIX_AND_SIZE
+    yield heading(f"Each {record.unit}, knowing {METHODS[method][1].words}")
+    yield worst(record, method), _each_outlet(record, method, [])

@@ -1,6 +1,18 @@
 """The variance experiment, tabulated and charted."""
 
-from forecast.report.pages.blocks import ORANGE, Chart, Grid, Page, Plot, Text, rows_of
+from forecast.report.pages.blocks import (
+    ORANGE,
+    Chart,
+    Grid,
+    Page,
+    Parts,
+    Plot,
+    by_column,
+    pages,
+    rows_of,
+    title,
+    warnings,
+)
 from forecast.report.pages.spelling import made_today
 from forecast.textbook.variance import TRUE_VALUE, VarianceExperiment
 
@@ -22,44 +34,26 @@ def results_grid(experiment: VarianceExperiment) -> Grid:
 
 
 def variance_pages(experiment: VarianceExperiment) -> list[Page]:
-    columns = [
-        ("x", "tenths"),
-        ("Function", "fine"),
-        ("Target density", "fine"),
-        ("Proposal density", "fine"),
-    ]
-    x, *values = (list(column) for _, column in experiment.curves.items())
-    densities = [Plot("Target density", values[1]), Plot("Proposal density", values[2], ORANGE)]
-    charts = [
-        Chart("lines", "The function", x, [Plot("Function", values[0])], "x", "10·exp(−2|x − 5|)"),
-        Chart("lines", "The two densities", x, densities, "x", "Density"),
-    ]
-    rows = experiment.rows
-    plots = [Plot("Monte Carlo", list(rows["monte_carlo_variance"]))]
-    plots.append(Plot("Importance sampling", list(rows["importance_variance"]), ORANGE))
-    falling = Chart(
-        "log-log lines",
-        "Variance against samples",
-        list(rows["samples"]),
-        plots,
-        "Samples",
-        "Variance of the estimate",
+    return pages({"Variance": _results(experiment), "Curves": _curves(experiment)}, ["Variance"])
+
+
+def _results(experiment: VarianceExperiment) -> Parts:
+    yield title("Monte Carlo against importance sampling"), made_today(False)
+    yield setup(experiment), warnings(experiment.notes), results_grid(experiment)
+    rows, axes = experiment.rows, ("Samples", "Variance of the estimate")
+    plots = [Plot("Monte Carlo", rows["monte_carlo_variance"])]
+    plots.append(Plot("Importance sampling", rows["importance_variance"], ORANGE))
+    yield Chart("log-log lines", "Variance against samples", list(rows["samples"]), plots, *axes)
+
+
+def _curves(experiment: VarianceExperiment) -> Parts:
+    x, function, target, proposal = (list(column) for _, column in experiment.curves.items())
+    plots = (
+        Plot("Function", function),
+        Plot("Target density", target),
+        Plot("Proposal density", proposal, ORANGE),
     )
-    warnings = (Text(note.text, "warning") for note in experiment.notes)
-    title = Text("Monte Carlo against importance sampling", "title")
-    curves = Grid(columns, rows_of(experiment.curves))
-    return [
-        Page(
-            "Variance",
-            [
-                title,
-                made_today(False),
-                *map(Text, setup(experiment)),
-                *warnings,
-                results_grid(experiment),
-                falling,
-            ],
-            front=True,
-        ),
-        Page("Curves", [Text("The function and where it is sampled", "title"), *charts, curves]),
-    ]
+    yield title("The function and where it is sampled")
+    yield Chart("lines", "The function", x, plots[:1], "x", "10·exp(−2|x − 5|)")
+    yield Chart("lines", "The two densities", x, plots[1:], "x", "Density")
+    yield by_column({("x", "tenths"): x} | {(plot.name, "fine"): plot.values for plot in plots})

@@ -10,7 +10,13 @@ from forecast.city.tracking import shares_by_outlet
 from forecast.records.basics import InputError
 from forecast.records.city import City
 from forecast.records.days import YEAR
-from forecast.report.pages.blocks import Cell, Grid, Page, Text
+from forecast.report.pages.blocks import (
+    Cell,
+    Grid,
+    Part,
+    pages,
+    title,
+)
 from forecast.report.pages.formulas import formula
 from forecast.report.pages.spelling import spell
 from forecast.report.saving import save
@@ -19,6 +25,7 @@ from forecast.results import CityForecast, Forecast, SalesForecast
 from forecast.sales_model.new_outlet.trading import TO_OPEN
 
 GUIDE = "Change any yellow cell, and save. From now on, sales are set against this budget."
+TO_COMPARE = "These are only to compare with."
 
 
 def write_budget(result: Forecast | SalesForecast) -> list[Path]:
@@ -31,32 +38,20 @@ def write_budget(result: Forecast | SalesForecast) -> list[Path]:
         raise InputError(f"A budget is made from a forecast, not from {type(result).__name__}.")
     paths = [_place(city) for city, *_ in cities]
     for path, (city, currency, months, past) in zip(paths, cities, strict=True):
-        pages = [
-            Page(
-                "budget",
-                [
-                    Text(f"{city.title}: the budget for net sales", "title"),
-                    Text(GUIDE),
-                    _grid(months, True),
-                ],
-            )
-        ]
-        year_before = past.reindex(
-            index=months.index, columns=pd.DatetimeIndex(months.columns) - pd.DateOffset(years=1)
-        )
-        pages.append(
-            Page(
-                "last year",
-                [
-                    Text("The same months last year", "title"),
-                    Text("These are only to compare with."),
-                    _grid(year_before, False),
-                ],
-            )
-        )
+        earlier = pd.DatetimeIndex(months.columns) - pd.DateOffset(years=1)
+        last_year = _grid(past.reindex(index=months.index, columns=earlier), False)
+        contents: dict[str, Part] = {
+            "budget": [
+                title(f"{city.title}: the budget for net sales"),
+                GUIDE,
+                _grid(months, True),
+            ],
+            "last year": [title("The same months last year"), TO_COMPARE, last_year],
+        }
+        book = Book(pages(contents), currency, "forecast-budget format 1")
         save(
             path,
-            Book(pages, currency, "forecast-budget format 1").content(),
+            book.content(),
             lambda _: False,
             "already exists, and a budget is never overwritten.",
         )
@@ -85,12 +80,9 @@ def _of_outlets(run: SalesForecast) -> tuple[pd.DataFrame, pd.DataFrame]:
             "net sales."
         )
     months = pd.DatetimeIndex(run.chain_months["month"])
-    ahead = pd.DataFrame(
-        run.months["estimate"].to_numpy().reshape(len(run.outlets), -1), run.outlets.index, months
-    )
-    return ahead + run.outlet_history.reindex(
-        columns=months, fill_value=0
-    ).to_numpy(), run.outlet_history
+    so_far = run.outlet_history.reindex(columns=months, fill_value=0)
+    ahead = run.months["estimate"].to_numpy().reshape(len(run.outlets), -1)
+    return so_far + ahead, run.outlet_history
 
 
 def _of_target(city: CityForecast) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -125,13 +117,8 @@ def _grid(table: pd.DataFrame, is_input: bool) -> Grid:
     ]
     cells = [[*row, Cell.of(formula("sum", row))] for row in cells]
     totals = [Cell.of(formula("sum", list(column))) for column in zip(*cells, strict=True)]
-    columns = [
-        ("Outlet", "text"),
-        *((spell(month, "month"), "sum") for month in table.columns),
-        ("Total", "sum"),
+    headers = [*(spell(month, "month") for month in table.columns), "Total"]
+    rows = [
+        [name, *row] for name, row in zip([*table.index, "Total"], [*cells, totals], strict=True)
     ]
-    return Grid(
-        columns,
-        [[name, *row] for name, row in zip([*table.index, "Total"], [*cells, totals], strict=True)],
-        ("Total",),
-    )
+    return Grid([("Outlet", "text"), *((header, "sum") for header in headers)], rows, ("Total",))

@@ -1,6 +1,6 @@
 """Excel's own charts. Their figures stand on a hidden sheet, and are cached in the chart too."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, floor, isfinite, log10
 from typing import Any
 
@@ -109,7 +109,7 @@ def _column(data: Worksheet, values: Sequence[Any], shown_as: str = "") -> str:
     return f"'{data.title}'!${letter}$1:${letter}${len(values)}"
 
 
-def _numbers(data: Worksheet, values: Sequence[Any], shown_as: str = "") -> NumRef:
+def _numbers(data: Worksheet, values: Iterable[Any], shown_as: str = "") -> NumRef:
     known = [float(v) if v is not None and isfinite(v) else None for v in values]
     points = [NumVal(idx=n, v=v) for n, v in enumerate(known) if v is not None]
     return NumRef(_column(data, known, shown_as), NumData(shown_as or None, len(known), points))

@@ -3,14 +3,13 @@
 from forecast.report.pages import budget, sentences
 from forecast.report.pages.blocks import (
     ORANGE,
-    Blocks,
     Chart,
-    Grid,
-    Page,
+    Parts,
     Plot,
-    Text,
-    paragraphs,
-    rows_of,
+    answer,
+    by_column,
+    heading,
+    title,
     warnings,
 )
 from forecast.report.pages.city import accounts, case, per_order
@@ -21,94 +20,61 @@ KIND_OF = {"monthly_profit": "sum", "monthly_revenue": "sum", "revenue_per_order
 MOST_TRACKED = 3  # latest months; the appendix has them all
 
 
-def summary(run: Forecast, city: CityForecast) -> Page:
-    blocks: Blocks = [Text(f"{city.title}, forecast from {run.source.name}", "title"), made_today()]
-    blocks += [
-        *how_it_is_going(run, city),
-        Text(case.lead(run, city), "answer"),
-        case.figures(city),
-    ]
-    if not case.leads_with_orders(city) and city.outlook.months is not None:
-        blocks.append(accounts.chart(city, "cash" if city.outlook.cash_needed else "revenue"))
+def summary(run: Forecast, city: CityForecast) -> Parts:
+    yield title(f"{city.title}, forecast from {run.source.name}"), made_today()
+    yield how_it_is_going(run, city), answer(case.lead(run, city)), case.figures(city)
+    by_order = case.leads_with_orders(city)
+    if not by_order and city.outlook.months is not None:
+        yield accounts.chart(city, "cash" if city.outlook.cash_needed else "revenue")
     elif city.items_per_order:
-        blocks.append(per_order.mix_chart(run, city))
-    if case.leads_with_orders(city):
-        blocks += [
-            Text("Why it differs", "heading"),
-            *paragraphs(sentences.reasons(run, city), *sentences.beside(run, city)),
-        ]
+        yield per_order.mix_chart(run, city)
+    if by_order:
+        yield heading("Why it differs"), sentences.reasons(run, city), sentences.beside(run, city)
     else:
-        blocks += [Text("What matters most", "heading"), *paragraphs(*_what_matters(run, city))]
-    assumed = (
-        sentences.was_read(run.source),
-        case.volume(run, city),
-        case.costs(city),
-        *sentences.trust(run, city)[: 2 if case.leads_with_orders(city) else 0],
-        sentences.checked(run, city),
-    )
-    blocks += [Text("What was assumed", "heading"), *paragraphs(*assumed)]
-    return Page("Summary", [*blocks, *warnings([*run.notes, *city.notes], "Data")], front=True)
+        yield heading("What matters most"), _what_matters(run, city)
+    yield heading("What was assumed"), sentences.was_read(run.source)
+    yield case.volume(run, city), case.costs(city)
+    if by_order:
+        yield sentences.trust(run, city)
+    yield sentences.checked(run, city), warnings([*run.notes, *city.notes], "Data")
 
 
-def how_it_is_going(run: Forecast, city: CityForecast) -> Blocks:
-    blocks, standing = paragraphs(case.on_track(run, city)), city.outlook.budget
-    if standing:
-        blocks += [
-            Text(budget.outcome(standing, run.currency)),
-            *budget.by_outlet(standing, MOST_TRACKED),
-        ]
-    return blocks
+def how_it_is_going(run: Forecast, city: CityForecast) -> Parts:
+    yield case.on_track(run, city)
+    if standing := city.outlook.budget:
+        yield budget.outcome(standing, run.currency), budget.by_outlet(standing, MOST_TRACKED)
 
 
-def _what_matters(run: Forecast, city: CityForecast) -> list[str]:
+def _what_matters(run: Forecast, city: CityForecast) -> Parts:
     headline = city.outlook.central.headline
-    what, kind, lines = headline.replace("_", " "), KIND_OF[headline], []
+    what, kind = headline.replace("_", " "), KIND_OF[headline]
     for number, row in enumerate(city.outlook.sensitivity.head(3).to_dict("records"), 1):
         ends = sorted((row["at_low"], row["at_high"]))
         low, high = (spell(roughly(v) if kind == "sum" else v, kind, run.currency) for v in ends)
         moved = "From its low to its high" if row["ranged"] else "At 10% either way"
-        advice = (
-            f" {city.outlook.widest.partition('. ')[2]}" if number == 1 and row["ranged"] else ""
-        )
-        lines.append(
-            f"{number}. {row['label']}. {moved}, {what} runs from {low} to {high}.{advice}"
-        )
-    return lines
+        text = f"{number}. {row['label']}. {moved}, {what} runs from {low} to {high}."
+        if number == 1 and row["ranged"]:
+            text += f" {city.outlook.widest.partition('. ')[2]}"
+        yield text
 
 
-def sensitivity(city: CityForecast) -> list[Page]:
+def sensitivity(city: CityForecast) -> Parts:
     outlook, headline = city.outlook, city.outlook.central.headline
-    if not len(outlook.sensitivity):
-        return []
+    if not len(table := outlook.sensitivity):
+        return
     what, centre, kind = headline.replace("_", " "), outlook.value(headline) or 0, KIND_OF[headline]
-    rows = [
-        [label if has_range else f"{label}, ±10%", low - centre, high - centre, low, high]
-        for label, has_range, low, high in rows_of(
-            outlook.sensitivity, "label", "ranged", "at_low", "at_high"
-        )
-    ]
-    columns = [
-        ("Input", "text"),
-        *((f"Change at its {end}", f"{kind} change") for end in ("low", "high")),
-    ]
-    columns += [(f"{what.capitalize()} at its {end}", kind) for end in ("low", "high")]
-    text = (
+    yield title("What moves the answer most"), outlook.widest
+    yield (
         f"Each row moves one input to its low and its high, and shows what happens to {what}. An "
         "input marked ±10% has no range of its own, so its bar shows what a slip would cost."
     )
-    labels, lows, highs, *_ = zip(*rows, strict=True)
+    labels = list(table["label"].where(table["ranged"], table["label"] + ", ±10%"))
+    ends = {end: table[f"at_{end}"] for end in ("low", "high")}
+    changes = {
+        (f"Change at its {end}", f"{kind} change"): own - centre for end, own in ends.items()
+    }
+    levels = {(f"{what.capitalize()} at its {end}", kind): own for end, own in ends.items()}
+    yield by_column({("Input", "text"): labels, **changes, **levels})
+    lows, highs = changes.values()
     plots = [Plot("At its low", lows, ORANGE), Plot("At its high", highs)]
-    tornado = Chart(
-        "tornado", f"What moves {what} most", labels, plots, "", f"Change in {what}", kind
-    )
-    return [
-        Page(
-            "Sensitivity",
-            [
-                Text("What moves the answer most", "title"),
-                *paragraphs(outlook.widest, text),
-                Grid(columns, rows),
-                tornado,
-            ],
-        )
-    ]
+    yield Chart("tornado", f"What moves {what} most", labels, plots, "", f"Change in {what}", kind)

@@ -3,7 +3,6 @@
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from forecast.names import counted
@@ -12,16 +11,16 @@ from forecast.report.pages import sentences
 from forecast.report.pages.blocks import (
     GREY,
     PALETTE,
-    Blocks,
     Chart,
     Grid,
-    Page,
+    Parts,
     Plot,
-    Text,
-    paragraphs,
+    answer,
+    by_column,
     rows_of,
+    table_of,
+    title,
 )
-from forecast.report.pages.city.case import leads_with_orders
 from forecast.report.pages.spelling import spell
 from forecast.results import CityForecast, Forecast
 from forecast.settings import value_of
@@ -36,11 +35,26 @@ METHODS = {
     "importance": "Importance sampling",
     "self_normalised": "Self-normalised sampling",
 }
+METHOD_COLUMNS = {
+    "label": ("Method", "text"),
+    "estimate": ("Per order", "money"),
+    "standard_error": ("Standard error", "money"),
+    "exact": ("Exact value", "money"),
+    "samples": ("Samples", "count"),
+    "variance": ("Variance of one draw", "number"),
+    "exact_variance": ("Its exact variance", "number"),
+}
 
 
-def bridge(run: Forecast, city: CityForecast) -> list[Page]:
+def bridge(run: Forecast, city: CityForecast) -> Parts:
     if not city.revenue_per_order:
-        return []
+        return
+    yield title("Why revenue per order differs"), answer(sentences.answer(run, city))
+    yield sentences.reasons(run, city), sentences.beside(run, city)
+    yield (
+        "Each step changes one thing and keeps those before it. Price includes any rise during or "
+        "since the log."
+    )
     level = run.source.revenue_per_order + city.bridge.get("exchange rate", 0)
     rows: list[list[Any]] = [[run.source.name, None, level]]
     for step, change in city.bridge.items():
@@ -48,120 +62,79 @@ def bridge(run: Forecast, city: CityForecast) -> list[Page]:
             level += change
             rows.append([STEP_NAMES.get(step, step.capitalize()), change, level])
     rows.append([city.target.title, None, level])
-    columns = [("Step", "text"), ("Change", "money change"), ("Revenue per order", "money")]
+    yield Grid([("Step", "text"), ("Change", "money change"), ("Revenue per order", "money")], rows)
     steps, _, levels = zip(*rows, strict=True)
-    title = f"From {run.source.name} to {city.target.title}"
-    axis = "Revenue per order (axis may not start at 0)"
-    chart = Chart("waterfall", title, steps, [Plot("", levels)], "", axis, "money")
-    text = (
-        "Each step changes one thing and keeps those before it. Price includes any rise during or "
-        "since the log."
-    )
-    blocks: Blocks = [
-        Text("Why revenue per order differs", "title"),
-        Text(sentences.answer(run, city), "answer"),
-    ]
-    blocks += [
-        *paragraphs(sentences.reasons(run, city), *sentences.beside(run, city), text),
-        Grid(columns, rows),
-        chart,
-    ]
+    name, axis = f"From {steps[0]} to {steps[-1]}", "Revenue per order (axis may not start at 0)"
+    yield Chart("waterfall", name, steps, [Plot("", levels)], "", axis, "money")
     if len(run.cases) > 1:
         table = pd.DataFrame([own.bridge for own in run.cases], [own.title for own in run.cases])
-        columns = [
-            ("Every case", "text"),
-            *((str(step).capitalize(), "money change") for step in table),
-        ]
-        blocks.append(Grid(columns, rows_of(table.reset_index())))
-    return [Page("Bridge", blocks)]
+        columns = [(str(step).capitalize(), "money change") for step in table]
+        yield Grid([("Every case", "text"), *columns], rows_of(table.reset_index()))
 
 
 def _methods(run: Forecast, comparison: Comparison) -> Grid:
     labels = {"source": f"{run.source.name}, simulated", **METHODS}
-    columns = [("Method", "text"), ("Per order", "money"), ("Standard error", "money")]
-    columns += [("Exact value", "money"), ("Samples", "count")]
-    columns += [("Variance of one draw", "number"), ("Its exact variance", "number")]
-    rows = []
-    for name, label in labels.items():
-        m = comparison.methods[name]
-        row = [
-            label,
-            m.estimate,
-            m.standard_error,
-            m.exact,
-            m.samples,
-            m.variance,
-            m.exact_variance,
-        ]
-        rows.append(row if m.samples else [label, m.estimate, None, m.exact, None, None, None])
-    return Grid(columns, rows)
+    table = pd.DataFrame([vars(comparison.methods[name]) for name in labels], dtype=object)
+    table.loc[
+        table["samples"] == 0, ["standard_error", "samples", "variance", "exact_variance"]
+    ] = None
+    return table_of(table.assign(label=list(labels.values())), METHOD_COLUMNS)
 
 
-def brief_comparison(run: Forecast, *cities: CityForecast) -> Grid:
+def brief_comparison(*cities: CityForecast) -> Grid:
     shown = ("direct", "importance", "exact")
-    rows = [
-        [c.title, *(c.comparison.methods[m].estimate for m in shown)]
-        for c in cities
-        if c.comparison
-    ]
-    return Grid(
-        [("An order at menu prices", "text"), *((METHODS[m], "money") for m in shown)], rows
-    )
+    columns = [("An order at menu prices", "text"), *((METHODS[m], "money") for m in shown)]
+    compared = [(city.title, city.comparison.methods) for city in cities if city.comparison]
+    return Grid(columns, [[name, *(own[m].estimate for m in shown)] for name, own in compared])
 
 
-def comparison(run: Forecast, city: CityForecast) -> list[Page]:
+def comparison(run: Forecast, city: CityForecast) -> Parts:
     if not (compared := city.comparison):
-        return []
-    gap, money = city.reweighted - compared.methods["exact"].estimate, run.currency
-    adds = (
-        f"The reweighted orders give {spell(city.reweighted, 'money', money)}: "
-        f"{spell(abs(gap), 'money', money)} {'more' if gap > 0 else 'less'}, from the log's "
-        "discounts, add-ons and refunds."
-        if abs(gap) >= HALF_CENT
-        else "The reweighted orders give the same as the exact sum."
+        return
+    yield title("Checked against direct simulation")
+    yield (
+        f"Direct simulation draws items from {city.title}'s mix. Importance sampling draws them "
+        f"from {run.source.name}'s, and weights each by how much more often it will be ordered. "
+        "Both use menu prices and the same mix. So their agreement checks our arithmetic, and says "
+        "nothing about the new city."
     )
+    text = "The reweighted orders give the same as the exact sum."
+    if abs(gap := city.reweighted - compared.methods["exact"].estimate) >= HALF_CENT:
+        reweighted, by = (spell(v, "money", run.currency) for v in (city.reweighted, abs(gap)))
+        text = (
+            f"The reweighted orders give {reweighted}: {by} {'more' if gap > 0 else 'less'}, from "
+            "the log's discounts, add-ons and refunds."
+        )
     if times := compared.samples_needed:
         needs = spell(times, "count" if times >= 10 else "tenths" if times >= 1 else "number")
-        adds = (
+        text = (
             f"Plain importance sampling needs {needs} times the samples of direct simulation "
-            f"here. {adds}"
+            f"here. {text}"
         )
-    columns = [("Samples", "count"), *((label, "money") for label in METHODS.values())]
+    yield text, _methods(run, compared)
     table = compared.convergence()
-    plots = [Plot(METHODS[m], list(table[m]), c) for m, c in zip(METHODS, PALETTE, strict=False)]
-    title, x = "Each method settles as samples grow", list(table["samples"])
-    blocks: Blocks = [
-        Text("Checked against direct simulation", "title"),
-        Text(
-            f"Direct simulation draws items from {city.title}'s mix. Importance sampling "
-            f"draws them from {run.source.name}'s, and weights each by how much more often it will "
-            "be ordered. " + sentences.AGREEMENT
-        ),
-        Text(adds),
-        _methods(run, compared),
-        Chart("log lines", title, x, plots, "Samples", "Revenue per order", "money", "count"),
-        Grid(columns, rows_of(table, "samples", *METHODS)),
+    plots = [
+        Plot(METHODS[m], table[m], colour) for m, colour in zip(METHODS, PALETTE, strict=False)
     ]
+    name, x = "Each method settles as samples grow", list(table["samples"])
+    yield Chart("log lines", name, x, plots, "Samples", "Revenue per order", "money", "count")
+    columns = [("Samples", "count"), *((label, "money") for label in METHODS.values())]
+    yield Grid(columns, rows_of(table, "samples", *METHODS))
     if len(run.forecasts) > 1:
-        blocks.append(brief_comparison(run, *run.forecasts))
-    return [Page("Comparison", blocks, front=leads_with_orders(city))]
+        yield brief_comparison(*run.forecasts)
 
 
 def mix_chart(run: Forecast, city: CityForecast) -> Chart:
-    top = city.items.head(CHARTED_ITEMS)
-    title = "Share of items sold"
+    top, name = city.items.head(CHARTED_ITEMS), "Share of items sold"
     if len(city.items) > len(top):
-        title += f", top {CHARTED_ITEMS} by revenue"
-    plots = [
-        Plot(run.source.name, list(top["source_share"]), GREY),
-        Plot(city.title, list(top["share"])),
-    ]
-    return Chart("bars", title, list(top["item"]), plots, y_kind="chance")
+        name += f", top {CHARTED_ITEMS} by revenue"
+    plots = [Plot(run.source.name, top["source_share"], GREY), Plot(city.title, top["share"])]
+    return Chart("bars", name, list(top["item"]), plots, y_kind="chance")
 
 
-def items(run: Forecast, city: CityForecast) -> list[Page]:
+def items(run: Forecast, city: CityForecast) -> Parts:
     if not city.items_per_order:
-        return []
+        return
     source, target = run.source.name, city.target.title
     shown = {
         "item": ("Item", "text"),
@@ -174,56 +147,24 @@ def items(run: Forecast, city: CityForecast) -> list[Page]:
         "source_revenue": (f"{source} revenue per order", "money"),
         "revenue": (f"{target} revenue per order", "money"),
     }
-    rate = value_of(city.target.plan, "exchange_rate")
-    whole = city.items.assign(
-        **{n: city.items[n] * rate for n in ("source_price", "source_revenue")}
-    )
-    table, rest = whole.head(MOST_ITEMS), whole.iloc[MOST_ITEMS:]
-    rows = rows_of(table, *shown)
-    if len(rest):
-        sums = [
-            rest[n].sum() if n.endswith(("share", "revenue")) else None for n in list(shown)[1:]
-        ]
-        rows.append([f"The other {len(rest):,} items", *sums])
+    table = city.items.copy()
+    table[["source_price", "source_revenue"]] *= value_of(city.target.plan, "exchange_rate")
+    rows = rows_of(table.head(MOST_ITEMS), *shown)
     text = (
         f"A weight of 2 means that the item will be ordered twice as often as in {source}. "
         "An item with no weight is new."
     )
-    if len(rest):
+    if len(rest := table.iloc[MOST_ITEMS:]):
+        sums = [rest[name].sum() if name.endswith(("share", "revenue")) else None for name in shown]
+        rows.append([f"The other {len(rest):,} items", *sums[1:]])
         text += " --json gives every item's share."
-    return [
-        Page(
-            "Items",
-            [
-                Text("What people order, item by item", "title"),
-                Text(text),
-                mix_chart(run, city),
-                Grid(list(shown.values()), rows),
-            ],
-        )
-    ]
+    yield title("What people order, item by item"), text
+    yield mix_chart(run, city), Grid(list(shown.values()), rows)
 
 
-def order_values(run: Forecast, city: CityForecast) -> list[Page]:
+def order_values(run: Forecast, city: CityForecast) -> Parts:
     if (table := city.order_values) is None or not run.source.orders:
-        return []
-    kind = "sum" if (table["from"] == np.rint(table["from"])).all() else "money"
-    edges = [spell(edge, kind, run.currency) for edge in table["from"]]
-    bands = [
-        *(f"{low} to {high}" for low, high in pairwise(edges)),
-        f"{edges[-1]} and over",
-    ]
-    columns = [("Order value", "text"), (f"{run.source.name}, as logged", "share")]
-    columns.append((f"Reweighted to {city.target.title}", "share"))
-    rows = [
-        [band, *row]
-        for band, row in zip(bands, rows_of(table, "source", "reweighted"), strict=True)
-    ]
-    plots = [Plot(columns[1][0], list(table["source"]), GREY)]
-    plots.append(Plot(columns[2][0], list(table["reweighted"])))
-    chart = Chart(
-        "columns", "How order values spread", bands, plots, "", "Share of orders", "chance"
-    )
+        return
     text = (
         f"The same {counted(run.source.orders.log.orders, 'order')}, as logged and then reweighted "
         f"at {city.target.title}'s prices, where they count as {city.effective_orders:,.0f} "
@@ -231,14 +172,11 @@ def order_values(run: Forecast, city: CityForecast) -> list[Page]:
     )
     if city.unseen_share:
         text += " New items are not in them."
-    return [
-        Page(
-            "Order values",
-            [
-                Text("Order values, before and after reweighting", "title"),
-                Text(text),
-                Grid(columns, rows),
-                chart,
-            ],
-        )
-    ]
+    yield title("Order values, before and after reweighting"), text
+    kind = "money" if (table["from"] % 1).any() else "sum"
+    edges = [spell(edge, kind, run.currency) for edge in table["from"]]
+    bands = [*(f"{low} to {high}" for low, high in pairwise(edges)), f"{edges[-1]} and over"]
+    plots = [Plot(f"{run.source.name}, as logged", table["source"], GREY)]
+    plots.append(Plot(f"Reweighted to {city.target.title}", table["reweighted"]))
+    yield by_column({("Order value", "text"): bands} | {(p.name, "share"): p.values for p in plots})
+    yield Chart("columns", "How order values spread", bands, plots, "", "Share of orders", "chance")

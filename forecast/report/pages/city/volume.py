@@ -1,80 +1,71 @@
 """How many will come, and when."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from forecast.names import listed
-from forecast.report.pages import rhythm
-from forecast.report.pages.blocks import Blocks, Grid, Page, Text, paragraphs, rows_of
+from forecast.report.pages.blocks import (
+    Grid,
+    Parts,
+    answer,
+    by_column,
+    heading,
+    rows_of,
+    title,
+)
 from forecast.report.pages.city import case
+from forecast.report.pages.rhythm import busy_times
 from forecast.report.pages.spelling import about, count_kind, spell
 from forecast.results import CityForecast, Forecast
 from forecast.sales_model.new_outlet.size import Size
 from forecast.sales_model.rhythm import busy_hours, busy_weekdays
 
 MOST_ITEMS = 30
+UNEVEN = 0.01  # between two weekdays' shares, to be worth a chart
+FACTS = [
+    ("Fact", "text"),
+    ("This site", "number"),
+    ("Against your average outlet", "rough change"),
+    ("How much it matters, from your low outlets to your high ones", "rough change"),
+]
 
 
-def volume(run: Forecast, city: CityForecast) -> list[Page]:
+def volume(run: Forecast, city: CityForecast) -> Parts:
     own, source, orders = city.volume, run.source, city.outlook.orders_per_day
     if not own.orders_per_day:
-        return []
-    blocks: Blocks = [
-        Text("How many will come, and when", "title"),
-        Text(case.volume(run, city), "answer"),
-    ]
+        return
+    yield title("How many will come, and when"), answer(case.volume(run, city))
     for site, size in zip(city.target.sites, own.expectation.sizes, strict=False):
-        blocks += _site(run, site.outlet, size)
+        yield _site(run, site.outlet, size)
     weekdays = busy_weekdays(own.paths.central[: 52 * 7].sum(axis=1), own.paths.start)
-    if weekdays["share"].max() - weekdays["share"].min() > 0.01:
-        blocks += rhythm.weekdays(weekdays)
-    blocks += rhythm.hours(busy_hours(source.orders.log if source.orders else None, []))
+    hours = busy_hours(source.orders.log if source.orders else None, [])
+    yield busy_times(weekdays if np.ptp(weekdays["share"]) > UNEVEN else None, hours)
     if orders and city.items_per_order:
-        top = city.items.nlargest(MOST_ITEMS, "share").query("share > 0")
-        units = np.outer(top["share"] * city.items_per_order, list(vars(orders).values()))
-        kind = count_kind(float(np.median(units)))
-        columns = [
-            ("Item", "text"),
-            ("Portions", kind),
-            ("At low volume", kind),
-            ("At high volume", kind),
-        ]
-        rows = [[name, *row] for name, row in zip(top["item"], units.tolist(), strict=True)]
-        blocks += [
-            Text("Portions of the best sellers on an average day, for one outlet", "heading"),
-            Grid(columns, rows),
-        ]
-    return [Page("Volume", blocks)]
+        top = city.items[city.items["share"] > 0].nlargest(MOST_ITEMS, "share")
+        units = np.outer(astuple(orders), top["share"] * city.items_per_order)
+        kind, headers = (
+            count_kind(float(np.median(units))),
+            ("Portions", "At low volume", "At high volume"),
+        )
+        columns = {(header, kind): row for header, row in zip(headers, units.tolist(), strict=True)}
+        yield heading("Portions of the best sellers on an average day, for one outlet")
+        yield by_column({("Item", "text"): top["item"], **columns})
 
 
-def _site(run: Forecast, name: str, size: Size) -> Blocks:
+def _site(run: Forecast, name: str, size: Size) -> Parts:
     if size.facts is None or size.similar is None:
-        return []
-    columns = [
-        ("Fact", "text"),
-        ("This site", "number"),
-        ("Against your average outlet", "rough change"),
-    ]
-    columns.append(("How much it matters, from your low outlets to your high ones", "rough change"))
-    unit = (
-        1
-        if not run.source.takings or not run.source.takings.order_count
-        else run.source.revenue_per_order
-    )
-    similar = [
-        f"{f'{outlet} ({facts})' if facts else outlet} takes about "
-        f"{about(monthly * unit, run.source.city.currency)} a month"
-        for outlet, facts, monthly in rows_of(size.similar)
-    ]
+        return
     rows = [
-        [
-            fact,
-            value if isinstance(value, str) else spell(value, "number").removesuffix(".00"),
-            *rest,
-        ]
+        [fact, spell(value, "number").removesuffix(".00"), *rest]
         for fact, value, *rest in rows_of(size.facts)
     ]
-    return [
-        Text(f"What matters at {name}", "heading"),
-        Grid(columns, rows),
-        *paragraphs(f"The most similar of your outlets: {listed(similar)}."),
+    yield heading(f"What matters at {name}"), Grid(FACTS, rows)
+    source = run.source
+    unit = source.revenue_per_order if source.takings and source.takings.order_count else 1
+    similar = [
+        f"{f'{outlet} ({facts})' if facts else outlet} takes about "
+        f"{about(monthly * unit, source.city.currency)} a month"
+        for outlet, facts, monthly in rows_of(size.similar)
     ]
+    yield f"The most similar of your outlets: {listed(similar)}."

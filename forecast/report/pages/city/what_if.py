@@ -19,7 +19,13 @@ from forecast.finance.accounts import (
 from forecast.finance.outlook import Outlook
 from forecast.finance.projection import Course
 from forecast.records.basics import Figure
-from forecast.report.pages.blocks import Blocks, Cell, Grid, Page, Text
+from forecast.report.pages.blocks import (
+    Cell,
+    Grid,
+    Parts,
+    by_column,
+    title,
+)
 from forecast.report.pages.city.accounts import kind_of_line, labels, month_labels, year_labels
 from forecast.report.pages.formulas import Term, formula
 from forecast.results import CityForecast, Forecast
@@ -42,6 +48,14 @@ TERMS = {
     "depreciation_years": "tenths",
     "cost_growth": "share",
 }
+ITEM_COLUMNS = [
+    ("Item", "text"),
+    ("Share", "fine share"),
+    ("Price", "money"),
+    ("Part of price that is paid", "share"),
+    ("Revenue per order", "money"),
+    ("Food cost per order", "money"),
+]
 WORKINGS = {
     "earned": "Profit before tax, so far",
     "tax_paid": "Tax paid so far",
@@ -87,7 +101,7 @@ class _Steps:
         return cell
 
 
-def what_if(run: Forecast, city: CityForecast) -> Page:
+def what_if(run: Forecast, city: CityForecast) -> Parts:
     outlook, steps, do, grids = city.outlook, _Steps(), Formulas(), []
     value, usual = outlook.value("revenue_per_order") or 0, outlook.value("orders")
     if city.revenue_per_order:
@@ -102,33 +116,26 @@ def what_if(run: Forecast, city: CityForecast) -> Page:
     }
     per_order, food_factor = prices * value, 1 / prices
     if city.items_per_order:
-        grid, sales, food = _items(
-            run, city, steps.enter("Items per order", "number", city.items_per_order)
-        )
+        size = steps.enter("Items per order", "number", city.items_per_order)
+        grid, sales, food = _items(run, city, size)
         per_order, food_factor = per_order * sales, food_factor * food / sales
         grids.append(grid)
     if city.revenue_per_order:
         per_order = steps.derive("Revenue per order", "money", per_order, value)
     revenue = per_order * volume * demand * at["days_per_month"] * at["outlets"]
     at["revenue_per_order"] = per_order
-    at["monthly_revenue"] = steps.derive(
-        "Monthly revenue",
-        "sum",
-        revenue if usual is not None else do.when(volume > 0, revenue, ""),
-        outlook.monthly_revenue,
-    )
+    if usual is None:
+        revenue = do.when(volume > 0, revenue, "")
+    at["monthly_revenue"] = steps.derive("Monthly revenue", "sum", revenue, outlook.monthly_revenue)
     if outlook.central.has_costs:
         _costs(outlook, steps, at, food_factor, volume)
     if outlook.central.has_costs and outlook.course:
         years, *months = _accounts(city, outlook.course, steps, at)
         grids = [years, *grids, *months]
     columns = [("What if", "number"), ("Forecast", "number")]
-    blocks: Blocks = [Text(f"What if, in {city.title}", "title"), Text(GUIDE)]
-    blocks += [
-        Grid([("Try", "text"), *columns], steps.entered),
-        Grid([("Result", "text"), *columns], steps.derived),
-    ]
-    return Page("What-if", [*blocks, *grids], live=True)
+    yield title(f"What if, in {city.title}"), GUIDE
+    yield Grid([("Try", "text"), *columns], steps.entered)
+    yield Grid([("Result", "text"), *columns], steps.derived), grids
 
 
 def _costs(
@@ -139,28 +146,18 @@ def _costs(
     at["food"] = steps.derive(
         "Food cost, as a share of sales", "share", food * food_factor, food.value
     )
-    at["food_so_far"] = food * float(
-        ratio(outlook.central.figures["food_so_far"], np.array(food.value), 1).item()
-    )
+    at["food_so_far"] = food * ratio(outlook.central.figures["food_so_far"], food.value, 1).item()
     at["commission"] = steps.enter("Commission, on all sales", "share", outlook.value("commission"))
     for name, is_share in costs.items():
         label = f"{rule(name).label}, {'on all sales' if is_share else 'per outlet'}"
         at[name] = steps.enter(label, "share" if is_share else "sum", outlook.value(name))
     steps.derive("Left for the fixed costs", "share", margin(at, costs), outlook.value("margin"))
     profit = settled_profit(at, costs)
-    steps.derive(
-        "Monthly profit",
-        "sum",
-        profit if outlook.course else do.when(volume > 0, profit, ""),
-        outlook.monthly_profit,
-    )
-    if outlook.break_even_orders:
-        steps.derive(
-            "Orders a day to cover costs",
-            "tenths",
-            break_even(at, costs, do),
-            outlook.break_even_orders,
-        )
+    if not outlook.course:
+        profit = do.when(volume > 0, profit, "")
+    steps.derive("Monthly profit", "sum", profit, outlook.monthly_profit)
+    if forecast := outlook.break_even_orders:
+        steps.derive("Orders a day to cover costs", "tenths", break_even(at, costs, do), forecast)
 
 
 def _accounts(
@@ -169,24 +166,18 @@ def _accounts(
     outlook, known, do = city.outlook, city.outlook.central.case.months, Formulas()
     assert outlook.years is not None
     for name, kind in TERMS.items():
-        at[name] = steps.enter(
-            f"{rule(name).label}, per outlet" if rule(name).money else rule(name).label,
-            kind,
-            outlook.value(name),
-        )
+        label = f"{rule(name).label}, per outlet" if rule(name).money else rule(name).label
+        at[name] = steps.enter(label, kind, outlook.value(name))
+    each = instalment(at, do)
     at["instalment"] = steps.derive(
-        "Instalment, per outlet", "sum", instalment(at, do), outlook.value("instalment")
+        "Instalment, per outlet", "sum", each, outlook.value("instalment")
     )
     shape = [Cell(own) for own in course.shape[:, 0].tolist()]
     found = accounts(at, shape, known, do)
-    first_year = (
-        found.years["revenue"][0]
-        if known.timing.shown > 12
-        else sum(
-            r * float(part)
-            for r, part in zip(found.months["revenue"], known.timing.years[0], strict=True)
-        )
-    )
+    first_year = found.years["revenue"][0]
+    if known.timing.shown <= 12:
+        parts = zip(found.months["revenue"], known.timing.years[0].tolist(), strict=True)
+        first_year = sum(revenue * part for revenue, part in parts)
     steps.derive("First-year revenue", "sum", first_year, outlook.first_year_revenue)
     steps.derive("Cash needed", "sum", found.cash_needed, outlook.cash_needed)
     steps.derive("Months to get the money back", "tenths", found.payback, outlook.payback_months)
@@ -197,22 +188,16 @@ def _accounts(
         for name in names
         if (line := found.years.get(name))
     ]
-    months = {
+    months: dict[tuple[str, str], Sequence[Any]] = {
         ("Month", "text"): month_labels(known.timing),
         ("Against a settled month", "chance"): shape,
     }
-    months |= {
-        (names[name], "tenths" if name == "back" else kind_of_line(name)): line
-        for name, line in found.months.items()
-    }
+    for name, line in found.months.items():
+        months[names[name], "tenths" if name == "back" else kind_of_line(name)] = line
     loan = {("One outlet's month", "text"): [str(n + 1) for n in range(len(shape))]}
     loan |= {(names.get(name, "Still owed"), "sum"): line for name, line in found.loan.items()}
-    return [
-        Grid(
-            [("Accounts", "text"), *((label, "sum") for label in year_labels(outlook.years))], years
-        ),
-        *(Grid(list(own), list(zip(*own.values(), strict=True))) for own in (months, loan)),
-    ]
+    columns = [("Accounts", "text"), *((label, "sum") for label in year_labels(outlook.years))]
+    return [Grid(columns, years), by_column(months), by_column(loan)]
 
 
 def _as_ratio(cell: Cell) -> Cell:
@@ -247,19 +232,11 @@ def _items(run: Forecast, city: CityForecast, size: Term) -> tuple[Grid, Term, T
         revenue = size * own / whole * (tried * rate + (0 if listed else net))
         rows.append([name, own, tried, rate, Cell.of(revenue), Cell.of(size * own / whole * each)])
     sales, food = (formula("sum", [row[n] for row in rows]) for n in (4, 5))
-    columns = [
-        ("Item", "text"),
-        ("Share", "fine share"),
-        ("Price", "money"),
-        ("Part of price that is paid", "share"),
-    ]
-    columns.append(("Revenue per order", "money"))
-    if city.outlook.value("food"):
-        columns.append(("Food cost per order", "money"))
     rows.append(["All", whole, None, None, Cell.of(sales), Cell.of(food)])
-    earned = sales / sales.value
+    if city.outlook.value("food"):
+        return Grid(ITEM_COLUMNS, rows), sales / sales.value, food / food.value
     return (
-        Grid(columns, [row[: len(columns)] for row in rows]),
-        earned,
-        food / food.value if city.outlook.value("food") else earned,
+        Grid(ITEM_COLUMNS[:-1], [row[:-1] for row in rows]),
+        sales / sales.value,
+        sales / sales.value,
     )
