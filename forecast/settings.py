@@ -166,13 +166,10 @@ def checked(name: str, setting: Setting) -> Setting:
         raise InputError(f"{setting.where}: {name} must be a whole number.")
     if not limits.least <= setting.low <= setting.high <= min(limits.most, 1e15):
         span = f"between {limits.least:g} and {limits.most:,.0f}"
-        span = (
-            "0 or more"
-            if limits.most == inf
-            else f"between {limits.least:.0%} and {limits.most:.0%}"
-            if limits.percent
-            else span
-        )
+        if limits.most == inf:
+            span = "0 or more"
+        elif limits.percent:
+            span = f"between {limits.least:.0%} and {limits.most:.0%}"
         raise InputError(f"{setting.where}: {name} must be {span}.")
     return setting
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from forecast.names import did_you_mean
 from forecast.read import city as reading
-from forecast.read.locate import Given, locate
+from forecast.read.locate import Given, Location, locate
 from forecast.read.overrides import Overrides, Question
 from forecast.read.tables.layout import header_index
 from forecast.records.basics import InputError
@@ -50,11 +50,8 @@ def names(name: str, given: str | Sequence[str] | None) -> list[str]:
 
 def overrides_of(options: ReadOptions) -> Overrides:
     for name in options.keys() - ReadOptions.__annotations__.keys():
-        raise InputError(
-            (
-                f'"{name}" is not an argument. {did_you_mean(name, ReadOptions.__annotations__)}'
-            ).strip()
-        )
+        hint = did_you_mean(name, ReadOptions.__annotations__)
+        raise InputError(f'"{name}" is not an argument. {hint}'.strip())
     require("data", options.get("data", ""), str | PathLike, "a folder")
     columns = options.get("columns") or {}
     require("columns", columns, Mapping, "a mapping from roles to headers")
@@ -63,10 +60,8 @@ def overrides_of(options: ReadOptions) -> Overrides:
     days = _day("since", options.get("since"), -np.inf), _day("until", options.get("until"), np.inf)
     if days[0] > days[1]:
         raise InputError("--since is after --until. Swap them.")
-    kept = days if np.isfinite(days).any() else None
-    return replace(
-        Overrides.of(pairs), skip_unreadable=bool(options.get("skip_unreadable")), days=kept
-    )
+    kept, skip = days if np.isfinite(days).any() else None, bool(options.get("skip_unreadable"))
+    return replace(Overrides.of(pairs), skip_unreadable=skip, days=kept)
 
 
 def _day(name: str, given: object, otherwise: float) -> float:
@@ -77,21 +72,23 @@ def _day(name: str, given: object, otherwise: float) -> float:
     return otherwise if day is None else day.toordinal() - date(1970, 1, 1).toordinal()
 
 
-def _require_city(given: object) -> None:
-    kinds = str | PathLike | pd.DataFrame | Mapping | City
-    require("A city", given, kinds, "a name, a path, a data frame, or a mapping of data frames")
-    for name, frame in given.items() if isinstance(given, Mapping) else ():
-        require(f'The table "{name}"', frame, pd.DataFrame, "a data frame")
+def _located(given: Mapping[str, Given], options: ReadOptions) -> list[Location]:
+    """A data frame is called by its key."""
+    data = Path(options.get("data", "data"))
+    for city in given.values():
+        kinds = str | PathLike | pd.DataFrame | Mapping
+        require("A city", city, kinds, "a name, a path, a data frame, or a mapping of data frames")
+        if isinstance(city, Mapping):
+            for name, frame in city.items():
+                require(f'The table "{name}"', frame, pd.DataFrame, "a data frame")
+    return locate(list(given.values()), data, list(given), reading.speaks_of)
 
 
 def read_together(paths: Sequence[Given], options: ReadOptions) -> City:
     overrides = overrides_of(options)
     if not paths:
         raise InputError("Give at least one file, folder, city or data frame.")
-    for path in paths:
-        _require_city(path)
-    tables = [f"table {number + 1}" for number in range(len(paths))]
-    locations = locate(paths, Path(options.get("data", "data")), tables, reading.speaks_of)
+    locations = _located({f"table {n}": path for n, path in enumerate(paths, 1)}, options)
     together = replace(
         locations[0],
         files=tuple({file.absolute(): file for at in locations for file in at.files}.values()),
@@ -105,48 +102,36 @@ def read_together(paths: Sequence[Given], options: ReadOptions) -> City:
 
 def read_each(given: Sequence[Given | City], options: ReadOptions) -> list[City]:
     """The source comes first. A city named twice is read once, and targets take its aliases."""
-    overrides = overrides_of(options)
-    for city in given:
-        _require_city(city)
-    labels = [
-        "source",
-        *("target" if len(given) == 2 else f"target {n}" for n in range(1, len(given))),
-    ]
-    unread = {
-        name: city for name, city in zip(labels, given, strict=True) if not isinstance(city, City)
-    }
-    locations = iter(
-        locate(
-            list(unread.values()),
-            Path(options.get("data", "data")),
-            list(unread),
-            reading.speaks_of,
-        )
-    )
+    said = overrides_of(options)
+    labels = ["source", *(f"target {n}" if given[2:] else "target" for n in range(1, len(given)))]
+    named = dict(zip(labels, given, strict=True))
+    unread = {label: city for label, city in named.items() if not isinstance(city, City)}
+    at = dict(zip(unread, _located(unread, options), strict=True))
     cities: list[City] = []
     known: dict[object, City] = {}
-    for city in given:
-        aliases, own = (
-            (cities[0].aliases, replace(overrides, days=None)) if cities else ({}, overrides)
-        )
-        identity = (
-            city.files.identity if isinstance(city, City) else (at := next(locations)).identity
-        )
+    for label, city in named.items():
+        identity = city.files.identity if isinstance(city, City) else at[label].identity
         if identity not in known:
-            if not isinstance(city, City):
-                try:
-                    city = reading.read_city(at, own, aliases)
-                except Question as question:
-                    question.city = str(city)
-                    raise
-            elif city.files.read_again and (
-                own.days or not aliases.items() <= city.aliases.items()
-            ):
-                city = city.files.read_again(aliases, own.days)
-            known[identity] = city
+            own = replace(said, days=None) if cities else said  # --since is of the source alone
+            known[identity] = _read(city, at.get(label), own, cities[0].aliases if cities else {})
         cities.append(known[identity])
-    _refuse_unused(overrides, cities)
+    _refuse_unused(said, cities)
     return cities
+
+
+def _read(
+    city: Given | City, at: Location | None, said: Overrides, aliases: dict[str, str]
+) -> City:
+    if isinstance(city, City):
+        if city.files.read_again and (said.days or not aliases.items() <= city.aliases.items()):
+            return city.files.read_again(aliases, said.days)
+        return city
+    assert at
+    try:
+        return reading.read_city(at, said, aliases)
+    except Question as question:
+        question.city = str(city)
+        raise
 
 
 def _refuse_unused(overrides: Overrides, cities: Sequence[City]) -> None:

@@ -1,6 +1,6 @@
 """What the commands do, from paths or from data frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -24,7 +24,7 @@ from forecast.names import listed, same_currency
 from forecast.order_model.source.source import Source, prepare
 from forecast.read.locate import Given, new_city
 from forecast.read.records.plan import read_settings, refuse_misspelt_costs
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.city import City, only_outlet
 from forecast.records.recorded import recorded
 from forecast.results import Backtest, Forecast, SalesForecast
@@ -62,9 +62,8 @@ def forecast_city(
     whole_number("seed", seed, 0, 2**63)
     require("settings", settings, Mapping | None, SETTINGS_WANTED)
     own = {"items_per_order": items_per_order, "orders_per_day": orders_per_day}
-    stated = {
-        **(settings or {}),
-        **{name: value for name, value in own.items() if value is not None},
+    stated = dict(settings or {}) | {
+        name: value for name, value in own.items() if value is not None
     }
     whole, *cities = read_each(given, options)
     formats = dict(whole.files.overrides)
@@ -89,7 +88,7 @@ def forecast_city(
     forecaster = Forecaster(prepared, samples, seed, plan)
     if "currency" in plan:
         cities = [replace(city, currency=city.currency or plan["currency"].text) for city in cities]
-    forecasts = forecaster.forecast_each(_with_distinct_names(cities))
+    forecasts = forecaster.forecast_each(list(_with_distinct_names(cities)))
     first, *others = [city for city in forecasts if city.currency] or forecasts
     if other := next((c for c in others if not same_currency(c.currency, first.currency)), None):
         raise InputError(
@@ -169,9 +168,7 @@ def order_weights(orders: pd.DataFrame, shares: Mapping[str, Mapping[object, flo
         if not len(of_order) or of_order.min() < 0:
             raise InputError(f'"{column}" is empty or has blanks. Give every order a group.')
         total = sum(wanted.values())
-        if absent := [
-            str(group) for group, share in wanted.items() if share and group not in groups
-        ]:
+        if absent := [str(name) for name, share in wanted.items() if share and name not in groups]:
             raise InputError(f'No order has {listed(absent)} under "{column}". Make its share 0.')
         if min(wanted.values()) < 0 or not total > 0:
             raise InputError(f'The shares of "{column}" must be 0 or more, and not all 0.')
@@ -219,17 +216,15 @@ def _refuse_empty(city: City, has_options: bool) -> None:
         raise InputError(f"{city.title}'s log is empty once voids are left out. Check the export.")
 
 
-def _with_distinct_names(cities: list[City]) -> list[City]:
+def _with_distinct_names(cities: list[City]) -> Iterator[City]:
     names = [city.name.casefold() for city in cities]
-    return [
-        replace(city, name=f"{city.name} {names[: number + 1].count(name)}")
-        if names.count(name) > 1
-        else city
-        for number, (city, name) in enumerate(zip(cities, names, strict=True))
-    ]
+    for number, (city, name) in enumerate(zip(cities, names, strict=True), 1):
+        if names.count(name) > 1:
+            city = replace(city, name=f"{city.name} {names[:number].count(name)}")
+        yield city
 
 
 def _example_notes(*cities: City) -> list[Note]:
     titles = listed(dict.fromkeys(city.title for city in cities if city.files.example))
     text = f"This uses example data for {titles}: simulated, and not your own."
-    return [Note(text, warning=True)] if titles else []
+    return [warning(text)] if titles else []

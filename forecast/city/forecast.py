@@ -21,7 +21,7 @@ from forecast.order_model.ranges import components, standard_error
 from forecast.order_model.source.source import Source
 from forecast.order_model.target.target import Target, describe, own_sales
 from forecast.records.city import City
-from forecast.records.recorded import by_day, joined
+from forecast.records.recorded import all_takings
 from forecast.records.takings import Takings
 from forecast.results import CityForecast
 from forecast.sales_model.chain import Chain
@@ -61,11 +61,8 @@ class Forecaster:
         country, where = (stated.text, stated.where) if stated else ("", "")
         if country not in self._peers:
             chain = Chain.of(source.city, source.takings_today, country, where)
-            self._peers[country] = Peers(
-                chain,
-                source.bill if source.counts_orders else 0,
-                value_of(source.city.plan, "days_per_month"),
-            )
+            bill = source.bill if source.counts_orders else 0
+            self._peers[country] = Peers(chain, bill, value_of(source.city.plan, "days_per_month"))
         return self._peers[country]
 
     def forecast_each(self, cities: Sequence[City]) -> tuple[CityForecast, ...]:
@@ -89,7 +86,7 @@ class _Cases:
 
     @cached_property
     def takings(self) -> Takings | None:
-        return joined(self.city.takings, by_day(self.city.log) if self.city.log else None)
+        return all_takings(self.city.takings, self.city.log)
 
     def all(self) -> CityForecast:
         progress.doing(f"Forecasting {self.city.title}")
@@ -97,9 +94,8 @@ class _Cases:
         scenarios = []
         for name, changes in self.city.scenarios.items():
             own, own_run = self._case(name, changes)
-            scenarios.append(
-                replace(own, outlook=replace(own.outlook, against_plan=against_plan(own_run, run)))
-            )
+            compared = replace(own.outlook, against_plan=against_plan(own_run, run))
+            scenarios.append(replace(own, outlook=compared))
         return replace(plan, scenarios=tuple(scenarios))
 
     def _order(self, city: City) -> tuple[Target, OrderForecast, float]:
@@ -111,13 +107,10 @@ class _Cases:
             pilot, trading = own_sales(city) if source.counts_orders else (None, None)
             # A pilot's own prices stand, unless the plan itself has decided on others.
             is_priced = "price_change" in {**self.city.plan, **self.shared.changes}
-            priced_as = replace(
-                city, plan={n: s for n, s in plan.items() if is_priced or n != "price_change"}
-            )
-            target = describe(source, priced_as, pilot, trading)
-            found = forecast_order(
-                target, self.shared.record, 1 + value_of(self.city.plan, "price_change")
-            )
+            decided = {n: own for n, own in plan.items() if is_priced or n != "price_change"}
+            target = describe(source, replace(city, plan=decided), pilot, trading)
+            traded_at = 1 + value_of(self.city.plan, "price_change")
+            found = forecast_order(target, self.shared.record, traded_at)
             self._orders[bearing] = target, found, standard_error(target, found.reweighted)
         target, found, error = self._orders[bearing]
         return replace(target, city=city), found, error
@@ -126,10 +119,9 @@ class _Cases:
         plan, price = city.plan, order.traded_at
         bill, demand = order.revenue_per_order * price, 1.0
         if self.takings:  # its sales are set against what was expected at the plan's prices
-            demand = (
-                order.demand(np.array([order.elasticity.value]))[1].item()
-                * (price / order.orders_known_at) ** order.elasticity.value
-            )
+            elasticity = order.elasticity.value
+            demand = order.demand(np.array([elasticity]))[1].item()
+            demand *= (price / order.orders_known_at) ** elasticity
         bearing = (self.takings and (bill, demand), *(plan.get(name) for name in OF_VOLUME))
         if bearing not in self._volumes:
             own_days = plan.get("days_per_month") == self.city.plan.get("days_per_month")
@@ -140,25 +132,24 @@ class _Cases:
 
     def _case(self, scenario: str, changes: Plan) -> tuple[CityForecast, Simulated]:
         layers = (self.city.plan, self.shared.changes, changes)
-        source = self.shared.source
-        record = self.shared.record
-        city = replace(
-            self.city, plan={name: given for layer in layers for name, given in layer.items()}
-        )
+        source, record = self.shared.source, self.shared.record
+        city = replace(self.city, plan={**self.city.plan, **self.shared.changes, **changes})
         refuse_unclear_loan(city.plan)
         target, found, error = self._order(city)
         order = basis(target, found, components(target, found, error), layers)
         volume = self._volume(city, order)
-        run = Simulated.of(
-            Case(once_trading(order) if volume.trading else order, volume, city.plan),
-            self.shared.seed,
-        )
+        case = Case(once_trading(order) if volume.trading else order, volume, city.plan)
+        run = Simulated.of(case, self.shared.seed)
         figures, dearer = outlook(run), 1 + value_of(city.plan, "price_change")
-        if not scenario:
-            figures = followed(
-                figures, run, city, float(found.before_trading.value) * order.traded_at
-            )
         weights, itemised, known = found.reweighted.weights, source.items.itemised, found.knowledge
+        values = analogues = comparison = None
+        if not scenario:
+            bill = float(found.before_trading.value) * order.traded_at
+            figures = followed(figures, run, city, bill)
+            values = order_values(target, found.reweighted, dearer)
+            analogues = record.analogues(found.order.shares) if record else None
+            comparison = self._comparison(target, found, dearer) if itemised else None
+        latest = target.trading or target.pilot
         forecast = CityForecast(
             target=city,
             scenario=scenario,
@@ -169,9 +160,7 @@ class _Cases:
             reweighted=float(found.planned.value / found.expected.correction) * dearer,
             items_per_order=float(found.order.size) if itemised else None,
             size_from=_size_from(target),
-            pilot_revenue_per_order=target.own_sales[-1].revenue_per_order
-            if target.own_sales
-            else None,
+            pilot_revenue_per_order=latest.revenue_per_order if latest else None,
             known=known.words,
             held_out_miss=record.miss(known) if record and record.can_measure(known) else None,
             effective_orders=weights.fit.effective if weights else None,
@@ -183,33 +172,19 @@ class _Cases:
             bridge=bridge(target, found, dearer),
             items=item_table(target, found, dearer),
             splits=split_table(target.splits),
-            order_values=None if scenario else order_values(target, found.reweighted, dearer),
-            analogues=record.analogues(found.order.shares) if record and not scenario else None,
-            comparison=self._comparison(target, found, dearer)
-            if itemised and not scenario
-            else None,
+            order_values=values,
+            analogues=analogues,
+            comparison=comparison,
         )
-        budget_notes = figures.budget.notes if figures.budget else ()
-        notes = (
-            *city.notes,
-            *target.notes,
-            *cautions(target, found, forecast, record),
-            *volume.notes,
-            *budget_notes,
-        )
+        notes = (*city.notes, *target.notes, *cautions(target, found, forecast, record))
+        notes += (*volume.notes, *(figures.budget.notes if figures.budget else ()))
         return replace(forecast, notes=notes), run
 
     def _comparison(self, target: Target, found: OrderForecast, dearer: float) -> Comparison:
         source, order = target.source, found.order
         values = np.nan_to_num(target.items.price) * dearer * order.size
-        return compare(
-            source.items.shares,
-            source.price_today * source.size,
-            order.shares,
-            values,
-            self.shared.samples,
-            self.shared.seed,
-        )
+        usual, drawn = source.price_today * source.size, (self.shared.samples, self.shared.seed)
+        return compare(source.items.shares, usual, order.shares, values, *drawn)
 
 
 def _size_from(target: Target) -> str:

@@ -34,13 +34,11 @@ def existing_outlets(
     if chain.refusal or not chain.takings or not source.takings:
         raise InputError(chain.refusal)
     end = int(first_of_month(chain.takings.end - 1, months + 1))
-    furthest = int(first_of_month(chain.takings.end, FURTHEST))
-    chain = replace(
-        chain,
-        until=max(
-            end, min(int(first_of_month(budget.months.end - 1, 1)), furthest) if budget else 0
-        ),
-    )
+    until = end
+    if budget:
+        furthest = first_of_month(chain.takings.end, FURTHEST)
+        until = max(end, int(min(first_of_month(budget.months.end - 1, 1), furthest)))
+    chain = replace(chain, until=until)
     expected, actual = Expected.of(chain, decided), renamed(source.takings)[0]
     replaying, log = Task(lambda: replay(chain)), source.orders.repriced if source.orders else None
     found = ahead(chain, expected, end, outlets, actual, log)

@@ -17,13 +17,11 @@ from forecast.sales_model.new_outlet.volume import Volume
 
 
 def followed(outlook: Outlook, run: Simulated, city: City, planned_bill: float) -> Outlook:
-    volume = run.central.case.volume
-    budget = (
-        _against_budget(city, city.budget, run) if city.budget and volume.orders_per_day else None
-    )
-    tracking = (
-        _tracking(volume.trading, volume.timing, budget, planned_bill) if volume.trading else None
-    )
+    volume, budget, tracking = run.central.case.volume, None, None
+    if city.budget and volume.orders_per_day:
+        budget = _against_budget(city, city.budget, run)
+    if volume.trading:
+        tracking = _tracking(volume.trading, volume.timing, budget, planned_bill)
     return replace(outlook, budget=budget, tracking=tracking)
 
 
@@ -40,31 +38,16 @@ def _against_budget(city: City, budget: Budget, run: Simulated) -> Standing:
             f"{budget.address}: a budget goes by months, so give opening_date in {city.title}'s "
             "plan."
         )
-    of_row = members(
-        budget, city.title, [(outlet.name, outlet.site) for outlet in volume.each], True
-    )
+    of_row = members(budget, city.title, [(own.name, own.site) for own in volume.each], True)
     # The budget for the month of opening is for the days that follow.
-    rows = budget.months
-    opens = (
-        np.where(of_row, np.array([outlet.opens for outlet in volume.each])[:, None], np.inf)
-        .min(axis=0)
-        .astype(int)[rows.outlet]
-    )
-    budget = replace(
-        budget,
-        months=replace(
-            rows, first=np.where((opens > rows.first) & (opens <= rows.last), opens, rows.first)
-        ),
-    )
-    shares = shares_by_outlet(volume)
-    ahead = (
-        volume.timing.edges,
-        shares * central.to_come,
-        draws.to_come.T * (shares @ of_row.any(axis=1)),
-    )
-    return standing(
-        budget, of_row, volume.trading.takings if volume.trading else None, volume.paths, ahead
-    )
+    rows, days = budget.months, np.array([outlet.opens for outlet in volume.each])
+    opens = np.where(of_row, days[:, None], np.inf).min(axis=0).astype(int)[rows.outlet]
+    first = np.where((opens > rows.first) & (opens <= rows.last), opens, rows.first)
+    budget, shares = replace(budget, months=replace(rows, first=first)), shares_by_outlet(volume)
+    drawn = draws.to_come.T * (shares @ of_row.any(axis=1))
+    ahead = volume.timing.edges, shares * central.to_come, drawn
+    actual = volume.trading.takings if volume.trading else None
+    return standing(budget, of_row, actual, volume.paths, ahead)
 
 
 def _tracking(
@@ -77,12 +60,8 @@ def _tracking(
     if trading.planned is not None:
         table["planned_orders"], table["planned_revenue"] = trading.planned, trading.planned * bill
     if budget and budget.month:
-        by_month = (
-            budget.months.groupby("month")[["to_date", "orders_to_date"]]
-            .sum(min_count=1)
-            .reindex(timing.starts)
-        )
-        money, orders = by_month.to_numpy().T
+        by_month = budget.months.groupby("month")[["to_date", "orders_to_date"]].sum(min_count=1)
+        money, orders = by_month.reindex(timing.starts).to_numpy().T
         table["planned_orders"] = np.where(np.isnan(orders), money / bill, orders)
         table["planned_revenue"] = money
     if "planned_revenue" in table:

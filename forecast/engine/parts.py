@@ -13,6 +13,9 @@ SAMPLE = 30_000  # orders, which say all that is needed about what goes with wha
 OWN_PART = 200  # best sellers that get a part of their own; the others go by their price
 PRICE_BANDS = 8
 CAUTION = 2.0  # orders' worth of belief that an item is like the others in its band
+OWN_CAUTION = 8  # times that, for an item's own departure from its band
+PARTY = 4  # times the usual size, from which an order counts for less
+LEAST_NOISE = 1e-3  # so that a perfect pattern still has a solution
 
 
 def sample(orders: Any) -> Any:
@@ -43,13 +46,13 @@ def order_parts(units: scipy.sparse.csr_array, paid: Array) -> Array:
     columns = np.append(band, PRICE_BANDS + np.arange(len(best)))
     basis = scipy.sparse.csr_array((start[rows], (rows, columns)), (items, PRICE_BANDS + len(best)))
     x = units @ basis
-    weight = np.minimum(1, (4 * np.median(sizes) / sizes) ** 2)  # a party is not the rule
+    weight = np.minimum(1, (PARTY * np.median(sizes) / sizes) ** 2)  # a party is not the rule
     gram = (x.T @ x.multiply(weight[:, None])).toarray()
     # With no pattern to find, every part is `level` times its start; so that is what is assumed.
     whole = units @ start
     level = weight @ whole / (weight @ whole**2)
-    noise = max(np.average((1 - level * whole) ** 2, weights=weight), 1e-3)
-    caution = np.where(np.arange(len(gram)) < PRICE_BANDS, 1, 8) * CAUTION * noise
+    noise = max(np.average((1 - level * whole) ** 2, weights=weight), LEAST_NOISE)
+    caution = np.where(np.arange(len(gram)) < PRICE_BANDS, 1, OWN_CAUTION) * CAUTION * noise
     moves = np.linalg.solve(gram + np.diag(caution), x.T @ (weight * (1 - level * whole)))
     parts = np.maximum(level * start + basis @ moves, 0)
     return parts * count / (parts @ sold)
@@ -63,7 +66,6 @@ def as_far_as_shown(parts: Array, units: scipy.sparse.csr_array) -> Array:
     """
     units = sample(units)
     sizes, made = (units @ own for own in (np.ones(units.shape[1]), parts[: units.shape[1]]))
-    explained = np.clip(
-        1 - ratio(made.var() / made.mean() ** 2, sizes.var() / sizes.mean() ** 2), 0, 1
-    )
+    left = ratio(made.var() / made.mean() ** 2, sizes.var() / sizes.mean() ** 2)
+    explained = np.clip(1 - left, 0, 1)
     return explained * parts + (1 - explained) / sizes.mean()

@@ -31,6 +31,7 @@ LONGEST_LOOK = 10  # days that one observation counts for in that, however long 
 COMES_AGAIN = 0.5  # the chance for a spell that no other year can speak to
 GROWTH_KEPT = 0.8  # of a steady rate of growth
 GROWTH_YEARS = 1.5  # of sales, to tell growth from a season
+EDGE = 0.25  # of its size, by which a spell may spill into its neighbours
 SHOCK = 0.8  # of a misfit
 START_UP_DAYS = 40  # in which a start-up falls to 1/e
 
@@ -63,36 +64,25 @@ class Runs:
     @cached_property
     def kernels(self) -> Array:
         """Parts × runs × runs, at a size of 1. The walk and the slope start from nothing today."""
-        edges = np.arange(
-            self.now - 7 * -((self.first.min() - self.now) // 7), self.end.max() + 7, 7
-        )
+        whole_weeks = -((self.first.min() - self.now) // 7)
+        edges = np.arange(self.now - 7 * whole_weeks, self.end.max() + 7, 7)
         weeks = self.share(edges[:-1, None], edges[1:, None]).T
         time = (edges[:-1] - self.now) / 7 + 0.5
         apart = np.abs(time[:, None] - time)
         round_the_year = np.abs(np.sin(np.pi * apart * 7 / SOLAR_YEAR))
         # The weeks between today and each week, which its level has moved through.
-        between = np.sign(time)[:, None] * (
-            (time * time[:, None] > 0) & (np.abs(time) <= np.abs(time)[:, None])
-        )
-        through = weeks @ between
+        between = (time * time[:, None] > 0) & (np.abs(time) <= np.abs(time)[:, None])
+        through = weeks @ (np.sign(time)[:, None] * between)
         dates = np.arange(self.first.min(), self.end.max()).astype("datetime64[D]")
         month = dates.astype("datetime64[M]").astype(int) % 12
         running = np.vstack([np.zeros(12), np.cumsum(np.eye(12)[month], axis=0)])
         start, days = self.first.min(), self.end - self.first
         months = (running[self.end - start] - running[self.first - start]) / days[:, None]
-        return np.array(
-            [
-                through @ through.T,
-                through @ np.exp(-apart / SLOPE_WEEKS) @ through.T * (7 / SOLAR_YEAR) ** 2,
-                *(
-                    weeks @ np.exp(-apart / length) @ weeks.T
-                    for length in (SLOW_WEEKS, QUICK_WEEKS)
-                ),
-                weeks @ np.exp(-2 * round_the_year**2 / BROAD**2) @ weeks.T,
-                weeks @ np.exp(-round_the_year * SOLAR_YEAR / np.pi / FINE_DAYS) @ weeks.T,
-                months @ months.T,
-            ]
-        )
+        slope = through @ np.exp(-apart / SLOPE_WEEKS) @ through.T * (7 / SOLAR_YEAR) ** 2
+        swings = apart / SLOW_WEEKS, apart / QUICK_WEEKS
+        seasons = 2 * round_the_year**2 / BROAD**2, round_the_year * SOLAR_YEAR / np.pi / FINE_DAYS
+        by_weeks = (weeks @ np.exp(-distance) @ weeks.T for distance in (*swings, *seasons))
+        return np.array([through @ through.T, slope, *by_weeks, months @ months.T])
 
 
 @frozen
@@ -158,13 +148,11 @@ class Process:
                 kernels = _part(self.runs.kernels, own.seen, own.seen)
                 pull = precision @ own.values
                 moves = np.vstack([kernels @ pull, own.noise * pull]) * squares[:, None]
-                traces = np.append(
-                    np.einsum("kij,ij->k", kernels, precision), own.noise @ precision.diagonal()
-                )
-                slope += moves @ pull - traces * squares
-                curvature += 2 * moves @ precision @ moves.T + np.diag(
-                    np.maximum(traces * squares - moves @ pull, 0) * 2
-                )
+                of_parts = np.einsum("kij,ij->k", kernels, precision)
+                traces = np.append(of_parts, own.noise @ precision.diagonal())
+                gradient = moves @ pull - traces * squares
+                slope += gradient
+                curvature += 2 * (moves @ precision @ moves.T + np.diag(np.maximum(-gradient, 0)))
             step = np.linalg.solve(curvature, slope)
             process = replace(self, sizes=np.exp(logs + np.clip(step, -LONGEST_STEP, LONGEST_STEP)))
             if np.abs(step).max() < LAST_STEP:
@@ -176,16 +164,14 @@ class Process:
         precision = self.precision(series)
         copy = replace(series, jumps=[])
         copy.terms = [*series.terms, *self._most_telling(copy, precision)]
-        before, after = (
-            series.values @ own @ series.values for own in (precision, self.precision(copy))
-        )
+        before = series.values @ precision @ series.values
+        after = series.values @ self.precision(copy) @ series.values
         return copy if after < (1 - SHOCK) * before else series
 
     def start_up(self, series: Series) -> list[Term]:
         """Records that begin with a climb began at an opening, or as the tills were put in."""
-        curve = np.exp(
-            -np.maximum(self.runs.middle - self.runs.first[series.seen[0]], 0) / START_UP_DAYS
-        )
+        age = np.maximum(self.runs.middle - self.runs.first[series.seen[0]], 0)
+        curve = np.exp(-age / START_UP_DAYS)
         pulled = self.precision(series) @ curve[series.seen]
         known = pulled @ curve[series.seen]
         if (size := pulled @ series.values / known) * np.sqrt(known) > -CLEAR:
@@ -200,9 +186,8 @@ class Process:
             series.terms += terms
             for term in terms:  # by Sherman and Morrison
                 pulled = precision @ term.shape[series.seen]
-                precision -= np.outer(
-                    pulled, pulled / (1 / term.variance + pulled @ term.shape[series.seen])
-                )
+                known = 1 / term.variance + pulled @ term.shape[series.seen]
+                precision -= np.outer(pulled, pulled / known)
         return precision
 
     def _most_telling(self, series: Series, precision: Array) -> list[Term]:
@@ -227,9 +212,8 @@ class Process:
             return abs(on_seen @ pull) / np.sqrt(known), on_seen @ pull / known
 
         errors = np.sqrt(evidence[start, stop]) if stop > start else 0
-        growth = (
-            np.where(runs.middle < runs.now, 1, GROWTH_KEPT) * (runs.middle - runs.now) / SOLAR_YEAR
-        )
+        kept = np.where(runs.middle < runs.now, 1, GROWTH_KEPT)
+        growth = kept * (runs.middle - runs.now) / SOLAR_YEAR
         clarity, rate = tried(growth)
         is_long = np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR
         if is_long and clarity > (CLEAR if errors < TOO_LARGE else errors):
@@ -245,9 +229,8 @@ class Process:
             return [Term("season", yearly, VAGUE * size**2)]
         ahead = (np.arange(len(once)) >= runs.past) * 1.0
         if stop == len(seen):
-            chance = 1 - np.exp(
-                -((min(end - first, LONGEST_LOOK * (stop - start)) / self.lasting_days) ** 2)
-            )
+            lasted = min(end - first, LONGEST_LOOK * (stop - start))
+            chance = 1 - np.exp(-((lasted / self.lasting_days) ** 2))
             ahead = runs.share(end, np.inf)
             series.jumps.append(size)
         else:
@@ -256,15 +239,11 @@ class Process:
             ahead = ahead * yearly
         terms = [Term("spell", once + chance * ahead, VAGUE * size**2)]
         # It seldom begins or ends just where an observation does.
-        edges = [seen[n] for n in (start - 1, stop) if 0 <= n < len(seen) - 1]
-        terms += [
-            Term("edge", (np.arange(len(once)) == run) * 1.0, (size / 4) ** 2) for run in edges
-        ]
-        return (
-            [*terms, Term("spell", ahead, size**2 * chance * (1 - chance))]
-            if 0 < chance < 1
-            else terms
-        )
+        for run in (seen[n] for n in (start - 1, stop) if 0 <= n < len(seen) - 1):
+            terms.append(Term("edge", (np.arange(len(once)) == run) * 1.0, (EDGE * size) ** 2))
+        if 0 < chance < 1:
+            terms.append(Term("spell", ahead, size**2 * chance * (1 - chance)))
+        return terms
 
     def posterior(self, series: Series, precision: Array) -> "Posterior":
         ahead = np.arange(self.runs.past, len(self.runs.first))

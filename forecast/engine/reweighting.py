@@ -123,9 +123,8 @@ def reweight(
     share_slopes = size * unit_slopes
     if not size_given:  # for its noise, a unit in an order of n units is 1/n of an order
         part = np.full(len(mix), overall)
-        part[:seen] = ratio(
-            baskets.units.by_item(base.weights / baskets.sizes), base_units, overall
-        )
+        in_orders = baskets.units.by_item(base.weights / baskets.sizes)
+        part[:seen] = ratio(in_orders, base_units, overall)
         part_slope = -(size**2) * (mix @ unit_slopes)
         share_slopes = share_slopes + part_slope * part
         pull = ratio(mix[:seen], base_units) + (1 - seen_share) * overall

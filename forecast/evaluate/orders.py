@@ -10,7 +10,7 @@ from forecast.frozen import frozen
 from forecast.names import listed
 from forecast.order_model.held_out import FEWEST_ORDERS, HeldOut, Knowledge
 from forecast.order_model.order import Lessons, Order, Seen, expect
-from forecast.records.basics import Note
+from forecast.records.basics import Note, warning
 
 FEW = 3  # best sellers whose shares are known
 # Each method's label, and the knowledge that its range is made for.
@@ -91,7 +91,7 @@ def _notes(record: HeldOut) -> tuple[Note, ...]:
             f"The log has one outlet, so each {sums.unit} was forecast from the others. This shows "
             "less: a new place differs more than another period does."
         )
-        notes.append(Note(text, warning=True))
+        notes.append(warning(text))
     if small := np.delete(np.array(sums.names), record.judged).tolist():
         text = f"Too small to judge (under {FEWEST_ORDERS} orders in a half): {listed(small, 20)}."
         notes.append(Note(text))

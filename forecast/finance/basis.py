@@ -15,6 +15,7 @@ from forecast.records.basics import InputError, Setting
 from forecast.settings import USUAL_ELASTICITY, Plan, value_of
 
 GRID = 41  # elasticities at which demand is worked out, since draws × items would be large
+NEGLIGIBLE = 0.01  # a half-width
 
 
 @frozen
@@ -47,14 +48,13 @@ def basis(
     size = None if target.trading else plan.get("items_per_order")
     if not size and target.source.items.itemised:
         size = Setting.certain(float(order.size))
+    size_varies = target.source.rule_of_thumb.size > NEGLIGIBLE
     return Basis(
         revenue_per_order=found.value,
         items_per_order=size,
         components=components if counted else {},
         counts_orders=counted,
-        size_would_help=not target.size
-        and not target.own_sales
-        and target.source.rule_of_thumb.size > 0.01,
+        size_would_help=size_varies and not (target.size or target.own_sales),
         elasticity=stated or USUAL_ELASTICITY,
         demand=_demand(found, items.price_ratio, stated) if stated else _no_response,
         orders_known_at=1 if stated else _stated_at(layers),
@@ -101,32 +101,22 @@ def _demand(
 def _commissioned(target: Target, sales: dict[str, float]) -> dict[str, float]:
     """The share of net sales that each of the plan's rates of commission applies to."""
     plan, names = target.city.plan, list(sales)
-    rate_of = ["commission"] * len(names)
     rates = [name for name in plan if name.startswith("commission_")]
     plain = [name.replace("(new)", "") for name in names]
     reach = {rate: applies_to(rate.removeprefix("commission_"), plain) for rate in rates}
-    for rate in sorted(rates, key=lambda rate: -reach[rate].sum()):
-        if not reach[rate].any():
-            wanted = rate.removeprefix("commission_")
-            known = [name for name in names if name != "Other"]
-            remedy = (
-                f"Its channels are {listed(known, 12)}."
-                if known
-                else "Give its share of the orders in a mix by channel."
-            )
-            raise InputError(
-                f'{plan[rate].where}: {target.source.name}\'s log has no channel "{wanted}". '
-                f"{did_you_mean(wanted, known)}{remedy}"
-            )
-        rate_of = [
-            rate if applies else own for applies, own in zip(reach[rate], rate_of, strict=True)
-        ]
-    # A channel's own rate wins.
-    rate_of = [
-        own if (own := f"commission_{squash(name)}") in plan else rate
-        for name, rate in zip(plain, rate_of, strict=True)
-    ]
-    return {
-        rate: sum(share for share, own in zip(sales.values(), rate_of, strict=True) if own == rate)
-        for rate in ("commission", *rates)
-    }
+    for rate in (rate for rate in rates if not reach[rate].any()):
+        wanted, known = rate.removeprefix("commission_"), [n for n in names if n != "Other"]
+        remedy = "Give its share of the orders in a mix by channel."
+        if known:
+            remedy = f"Its channels are {listed(known, 12)}."
+        raise InputError(
+            f'{plan[rate].where}: {target.source.name}\'s log has no channel "{wanted}". '
+            f"{did_you_mean(wanted, known)}{remedy}"
+        )
+    shares = dict.fromkeys(("commission", *rates), 0.0)
+    widest_first = sorted(rates, key=lambda rate: -reach[rate].sum())
+    for n, share in enumerate(sales.values()):  # a channel's own rate wins, and else the narrowest
+        fitting = ["commission", *(rate for rate in widest_first if reach[rate][n])]
+        own = f"commission_{squash(plain[n])}"
+        shares[own if own in plan else fitting[-1]] += share
+    return shares

@@ -11,7 +11,7 @@ from forecast.engine.draws import figure
 from forecast.engine.variances import Z90
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
-from forecast.records.basics import HALF_CENT, Figure, InputError, Note
+from forecast.records.basics import HALF_CENT, Figure, InputError, Note, warning
 from forecast.records.days import YEAR, date_of, first_of_month, sums_between
 from forecast.records.tables import Budget
 from forecast.records.takings import LONG_GAP, Takings, gaps
@@ -129,7 +129,7 @@ def standing(
             by_month(is_budgeted).T.ravel() > 0
         ],
         outlets=outlets.sort_values("variance", kind="stable"),
-        notes=(Note(text, warning=True),) if missing else (),
+        notes=(warning(text),) if missing else (),
     )
 
 

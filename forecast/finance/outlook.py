@@ -1,7 +1,9 @@
 """A case's figures, months and years, each with its range; and one case against another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,8 @@ from forecast.finance.sensitivity import sensitivity, widest
 from forecast.frozen import frozen
 from forecast.records.basics import HALF_CENT, Figure
 from forecast.sales_model.paths import luck
+
+BELOW_PROFIT = ("depreciation", "interest", "repayment", "tax", "net_profit")
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,8 @@ class Outlook:
 
     def value(self, name: str) -> float | None:
         """An input's central value, or that of a figure which follows from them."""
-        return (
-            float(np.ravel(values)[0])
-            if (values := self.central.figures.get(name)) is not None
-            else None
-        )
+        values = self.central.figures.get(name)
+        return None if values is None else float(np.ravel(values)[0])
 
 
 @frozen
@@ -96,11 +97,9 @@ class Simulated:
         return money_made(self.courses[0]), money_made(self.courses[1])
 
     def figure(self, name: str) -> Figure | None:
-        return (
-            figure(self.central.figures[name], self.draws.figures[name])
-            if name in self.central.figures
-            else None
-        )
+        if name not in self.central.figures:
+            return None
+        return figure(self.central.figures[name], self.draws.figures[name])
 
 
 def outlook(run: Simulated) -> Outlook:
@@ -164,12 +163,9 @@ def _tables(run: Simulated) -> tuple[pd.DataFrame, pd.DataFrame]:
     timing, trading = case.volume.timing, case.volume.trading
     shown, parts = timing.shown, timing.years_shown
     months: dict[str, Array] = {"month": np.arange(shown) + 1, "starts": timing.starts[:shown]}
-    years: dict[str, Array] = {
-        "year": np.arange(len(parts)) + 1,
-        "months": (parts @ timing.part_from(timing.opens)).round(1),
-    }
-    if not (years["months"] % 1).any():
-        years["months"] = years["months"].astype(int)
+    lengths = (parts @ timing.part_from(timing.opens)).round(1)
+    lengths = lengths if (lengths % 1).any() else lengths.astype(int)
+    years: dict[str, Array] = {"year": np.arange(len(parts)) + 1, "months": lengths}
     months |= _ranged("revenue", central.revenue[:shown], draws.revenue[:shown])
     years |= _ranged("revenue", parts @ central.revenue, parts @ draws.revenue)
     if case.basis.counts_orders:
@@ -177,30 +173,19 @@ def _tables(run: Simulated) -> tuple[pd.DataFrame, pd.DataFrame]:
         orders += trading.orders + trading.unrecorded if trading else 0
         months["orders"], years["orders"] = orders[:shown], parts @ orders
     if run.central.has_costs:
-        for table, own, drawn, ranged in (
-            (months, central.accounts.months, draws.accounts.months, ("profit", "cash")),
-            (
-                years,
-                central.accounts.years,
-                draws.accounts.years,
-                ("profit", "cash", "net_profit", "cover"),
-            ),
-        ):
-            for name in (
-                "food",
-                "commission",
-                *case.costs,
-                "depreciation",
-                "interest",
-                "repayment",
-                "tax",
-                "net_profit",
-            ):
-                table[name] = stacked_line(own[name][:shown])[:, 0]
+        plain = ("food", "commission", *case.costs, *BELOW_PROFIT)
+
+        def columns(
+            own: Mapping[str, Any], drawn: Mapping[str, Any], *ranged: str
+        ) -> dict[str, Array]:
+            table = {name: stacked_line(own[name][:shown])[:, 0] for name in plain}
             for name in ranged:
-                table |= _ranged(
-                    name, stacked_line(own[name][:shown]), stacked_line(drawn[name][:shown])
-                )
+                table |= _ranged(name, *(stacked_line(of[name][:shown]) for of in (own, drawn)))
+            return table
+
+        own, drawn = central.accounts, draws.accounts
+        months |= columns(own.months, drawn.months, "profit", "cash")
+        years |= columns(own.years, drawn.years, "profit", "cash", "net_profit", "cover")
     return pd.DataFrame(months), pd.DataFrame(years)
 
 

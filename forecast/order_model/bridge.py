@@ -6,7 +6,7 @@
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import Array, ratio
+from forecast.arrays import Array, ratio, sum_by
 from forecast.engine.reweighting import Reweighted
 from forecast.order_model.forecast import OrderForecast
 from forecast.order_model.target.splits import Split
@@ -14,6 +14,8 @@ from forecast.order_model.target.target import Target
 from forecast.settings import value_of
 
 WHERE_THEY_APPLY = ("exchange rate", "recent trade", "pilot")  # steps left out when they are 0
+BANDS, ROUND_STEPS = 16, (1, 2, 2.5, 5, 10)  # of order values, at most; and their widths
+LARGE, SAMPLED = 0.98, 50_000  # the quantile that the bands reach, and the orders that show it
 
 
 def bridge(target: Target, found: OrderForecast, dearer: float) -> dict[str, float]:
@@ -43,11 +45,9 @@ def bridge(target: Target, found: OrderForecast, dearer: float) -> dict[str, flo
 
 def item_table(target: Target, found: OrderForecast, dearer: float) -> pd.DataFrame:
     """Items that either city sells, those that bring the target most first. Prices are a menu's."""
-    items = target.items
-    own = target.source.items
-    weights = found.reweighted.weights
-    order = found.order
-    shares = order.shares[: items.seen]
+    items, own, order = target.items, target.source.items, found.order
+    weights, shares = found.reweighted.weights, order.shares[: items.seen]
+    rate = value_of(target.city.plan, "exchange_rate")
     table = pd.DataFrame(
         {
             "item": items.items,
@@ -55,9 +55,7 @@ def item_table(target: Target, found: OrderForecast, dearer: float) -> pd.DataFr
             "reweighted_share": items.padded(weights.reached * shares.sum() if weights else shares),
             "share": order.shares,
             "weight": items.padded(shares / own.shares, np.nan),
-            "source_price": items.source_price
-            * items.with_tax
-            / value_of(target.city.plan, "exchange_rate"),
+            "source_price": items.source_price * items.with_tax / rate,
             "price": items.price * items.with_tax * dearer,
             "paid": ratio(order.money, order.units, found.reweighted.paid) * dearer,
             "cost": items.cost,
@@ -84,28 +82,16 @@ def order_values(target: Target, result: Reweighted, dearer: float) -> pd.DataFr
     if not (orders := target.source.orders) or not result.weights:
         return None
     before = orders.baskets.values * value_of(target.city.plan, "exchange_rate")
-    rough = (
-        max(
-            np.quantile(before[:: max(len(before) // 50_000, 1)], 0.98),
-            2 * result.estimate * dearer,
-        )
-        / 16
-    )
-    power = 10 ** np.floor(np.log10(rough))
-    width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
-    bands = int(16 * rough / width) + 1
+    large = np.quantile(before[:: max(len(before) // SAMPLED, 1)], LARGE)
+    top = max(large, 2 * result.estimate * dearer)
+    power = 10 ** np.floor(np.log10(top / BANDS))
+    width = next(step * power for step in ROUND_STEPS if step * power >= top / BANDS)
+    bands = int(top / width) + 1
 
     def spread(values: Array, weights: Array | None) -> Array:
-        counts = np.bincount(
-            np.clip(values / width + 1e-9, 0, bands - 1).astype(int), weights, bands
-        )
+        counts = sum_by(np.clip(values / width + 1e-9, 0, bands - 1).astype(int), weights, bands)
         return counts / counts.sum()
 
-    table = pd.DataFrame(
-        {
-            "from": np.arange(bands) * width,
-            "source": spread(before, None),
-            "reweighted": spread(result.weights.order_values * dearer, result.weights.fit.weights),
-        }
-    )
-    return table.loc[: np.flatnonzero(table["source"] + table["reweighted"])[-1]]
+    after = spread(result.weights.order_values * dearer, result.weights.fit.weights)
+    table = pd.DataFrame({"from": np.arange(bands) * width, "source": spread(before, None)})
+    return table.assign(reweighted=after).loc[: np.flatnonzero(table["source"] + after)[-1]]

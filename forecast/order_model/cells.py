@@ -35,9 +35,8 @@ class Cells:
 
     @property
     def whole(self) -> Order:
-        return Order(
-            *(np.tensordot(self.shares, own, 2) for own in (self.orders.units, self.orders.money))
-        )
+        units, money = self.orders.units, self.orders.money
+        return Order(np.tensordot(self.shares, units), np.tensordot(self.shares, money))
 
     @property
     def sales(self) -> dict[str, float]:
@@ -49,17 +48,9 @@ class Cells:
         """Each item keeps its spread over the cells. A new one goes by the size of their orders."""
         whole = self.whole
         by_size = (self.orders.size / whole.size)[..., None]
-
-        def scaled(own: Array, total: Array, wanted: Array) -> Array:
-            return wanted * ratio(own, total, by_size)
-
-        return replace(
-            self,
-            orders=Order(
-                scaled(self.orders.units, whole.units, order.units),
-                scaled(self.orders.money, whole.money, order.money),
-            ),
-        )
+        units = order.units * ratio(self.orders.units, whole.units, by_size)
+        money = order.money * ratio(self.orders.money, whole.money, by_size)
+        return replace(self, orders=Order(units, money))
 
 
 @frozen
@@ -110,23 +101,16 @@ def planned_cells(target: Target, weights: Array | None, order: Order) -> Cells:
         return Cells(["Other"], count, Order(units, money))
     if weights is not None:
         count, *sums = _sums(source, weights, _hours(target), items.repricing.factor[: items.seen])
-        units, money = (
-            np.pad(own, ((0, 0), (0, 0), (0, len(items.items) - items.seen))) for own in sums
-        )
+        unseen = (0, 0), (0, 0), (0, len(items.items) - items.seen)
+        units, money = (np.pad(own, unseen) for own in sums)
     known = count.sum(axis=1)
     like = stand_ins(names, known) / np.maximum(known, TINY)
     count, units, money = (np.tensordot(like, own, 1) for own in (count, units, money))
+    each = count[..., None]
+    orders = Order(ratio(units, each, order.units), ratio(money, each, order.money))
     shares = split.shares if split else known
-    is_empty = (count == 0)[..., None]
-    orders = Order(
-        *(
-            np.where(is_empty, whole, ratio(own, count[..., None]))
-            for own, whole in ((units, order.units), (money, order.money))
-        )
-    )
-    return Cells(
-        names, count * np.pad(shares, (0, len(names) - len(shares)))[:, None], orders
-    ).scaled_to(order)
+    shares = np.pad(shares, (0, len(names) - len(shares)))
+    return Cells(names, count * shares[:, None], orders).scaled_to(order)
 
 
 def learn(target: Target, cells: Cells, own: Source, variance: float, dearer: float) -> Learned:
@@ -158,32 +142,26 @@ def learn(target: Target, cells: Cells, own: Source, variance: float, dearer: fl
     members = membership(labels, cells.channels, cells.shares.sum(axis=1)).T
     sums = _sums(own, np.ones(len(own.orders.baskets)), _hours(target), factor)
     orders, units, money = (np.tensordot(members, values, 1) for values in sums)
-    each = ratio(np.array(own.size / own.orders.log.items_per_order), orders)[..., None]
-    covered, noises = orders > 0, noise * ratio(np.array(orders.sum()), orders, 1e12)
+    each = ratio(own.size / own.orders.log.items_per_order, orders)[..., None]
+    covered, noises = orders > 0, noise * ratio(orders.sum(), orders, 1 / TINY)
     seen = as_order(units * each, money * each, cells.orders)
     after, weights = cells.orders.updated(seen, variance, noises)
     shares = cells.shares
     if not is_pilot or not target.splits:
         within = covered if is_pilot and shares[covered].any() else covered | True
-        shares = shares + share_weight(count) * within * (
-            orders / orders.sum() * shares[within].sum() - shares
-        )
+        counted = orders / orders.sum() * shares[within].sum()
+        shares = shares + share_weight(count) * within * (counted - shares)
     sales = shares * after.value / (shares * after.value).sum()
     left = float((sales * np.sqrt(weights * noises * covered)).sum() ** 2)
-    return Learned(
-        Cells(cells.channels, shares, after),
-        count,
-        float((sales * weights).sum()),
-        float(sales[covered].sum()),
-        left,
-    )
+    earned, coverage = float((sales * weights).sum()), float(sales[covered].sum())
+    return Learned(Cells(cells.channels, shares, after), count, earned, coverage, left)
 
 
 def _count(own: Source) -> int:
-    counted_in_totals = (
-        np.nansum(own.takings.orders) if own.takings and own.takings.orders is not None else 0
-    )
-    return max(own.orders.log.orders if own.orders else 1, int(counted_in_totals))
+    count = own.orders.log.orders if own.orders else 1
+    if own.takings and own.takings.orders is not None:
+        return max(count, int(np.nansum(own.takings.orders)))
+    return count
 
 
 def _noise(target: Target, own: Source) -> float:

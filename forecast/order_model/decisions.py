@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import scipy
 
@@ -13,7 +15,7 @@ from forecast.names import did_you_mean, key, listed
 from forecast.order_model.order import TINY, Usual, size_of
 from forecast.order_model.target.mix import share_out, too_much
 from forecast.order_model.target.target import Target
-from forecast.records.basics import HALF_POINT, InputError, Note
+from forecast.records.basics import HALF_POINT, InputError, Note, warning
 
 WITHIN_CATEGORY = 0.5  # of what the orders leave open, that is taken to trade in a category
 SIDE = 0.1  # of a main's part of an order, under which an item is no part of it
@@ -115,13 +117,9 @@ def decide(target: Target, units: Array, parts: Array, only_what_holds: bool = F
     )
     if (likely < -1e-9).any():
         raise too_much(supposed.address, likely[changed].sum() / likely.sum())
-    notes = (
-        _in_words(target, item, own)
-        for item, own in zip(changed[:MOST_NAMED], modelled, strict=False)
-    )
-    return Decided(
-        np.maximum(likely, 0), (np.maximum(least, 0), np.maximum(most, 0)), is_changed, tuple(notes)
-    )
+    notes = tuple(map(partial(_in_words, target), changed[:MOST_NAMED], modelled))
+    ends = np.maximum(least, 0), np.maximum(most, 0)
+    return Decided(np.maximum(likely, 0), ends, is_changed, notes)
 
 
 def _all_stated(address: str, units: Array, parts: Array, shares: Array, wanted: Array) -> Decided:
@@ -130,10 +128,10 @@ def _all_stated(address: str, units: Array, parts: Array, shares: Array, wanted:
     total = float(np.nansum(wanted) / units.sum() + np.nansum(shares))
     mix = share_out(address, shares, ~np.isnan(shares), by_ratio)
     notes = []
-    if by_ratio.any() and abs(total - 1) > 5e-4:
-        notes.append(
-            Note(f"{address}: the ratios add up to {total:.1%}, and were rescaled to 100%.", True)
-        )
+    if by_ratio.any() and abs(total - 1) > HALF_POINT / 10:
+        notes = [
+            warning(f"{address}: the ratios add up to {total:.1%}, and were rescaled to 100%.")
+        ]
     size = size_of(Usual(units / units.sum(), np.ones(len(units)), units.sum(), parts), mix)
     return Decided(mix * size, (), np.ones(len(units), bool), tuple(notes))
 
@@ -143,7 +141,7 @@ def _substitutes(target: Target, habits: _Habits, item: int, rest: Array, parts:
     mates, is_extra = rest * items.mates(item), bool(items.is_extra[item])
     # It stays within its category. Failing that, a main trades with no extra, nor an extra at all.
     mains = rest * ~target.items.is_extra if items.categories[item] else rest
-    pool = mates if mates.any() else mains if mains.any() else rest
+    pool = next((own for own in (mates, mains) if own.any()), rest)
     has_baskets = bool(source.orders and source.orders.log.numbered) or not source.one_item_an_order
     if is_new and is_extra and has_baskets and not mates.any():
         return np.zeros((3, len(rest)))
@@ -154,13 +152,11 @@ def _substitutes(target: Target, habits: _Habits, item: int, rest: Array, parts:
 
     # The orders show it: what is seldom bought beside the item is bought instead of it.
     chance, beside = habits.beside(own)
-    otherwise = ratio(habits.chance - chance * beside, np.array(1 - chance))
+    otherwise = ratio(habits.chance - chance * beside, 1 - chance)
     gap = np.maximum(otherwise - beside, 0) * (pool > 0)
     if is_extra and not mates.any():
         gap[:] = 0
-    noise = ratio(
-        otherwise * (1 - np.minimum(otherwise, 1)), np.array(chance * habits.has.shape[0])
-    )
+    noise = ratio(otherwise * (1 - np.minimum(otherwise, 1)), chance * habits.has.shape[0])
     shown = gap * ratio(gap, otherwise) * credibility(gap, 0, noise)
     at_a_time = ratio(target.usual, habits.chance, 1)  # three papadums give way to one curry
     as_many = np.minimum(at_a_time / max(at_a_time[item], TINY), 1)
@@ -174,18 +170,20 @@ def _substitutes(target: Target, habits: _Habits, item: int, rest: Array, parts:
     shown += max(alone - shown.sum(), 0) * ratio(spare, spare.sum())
 
     # Of what they leave open, a main is likely to trade and a side is not.
-    alike = alike * (pool > 0)
-    near = 1.0 if mates.any() else 0.0 if is_extra else np.exp(-items.apart(item) / PRICE_REACH)
-    open_to = ratio(alike * near * as_many * (1 if is_new else 1 - beside), alike.sum()) * (
-        1 - shown.sum()
-    )
+    near = np.exp(-items.apart(item) / PRICE_REACH)
+    if mates.any() or is_extra:
+        near[:] = 1 if mates.any() else 0
+    alike, apart = alike * (pool > 0), 1 if is_new else 1 - beside
+    open_to = (1 - shown.sum()) * ratio(alike * near * as_many * apart, alike.sum())
     as_main = parts[item] / np.average(parts, weights=target.usual * parts)
-    as_main = np.interp(as_main, (SIDE, 1 - SIDE), (0, 1))
-    likely = WITHIN_CATEGORY if is_extra else max(as_main, WITHIN_CATEGORY if mates.any() else 0)
-    sure = (
-        1 if shown.sum() > 1 - UNSURE and not is_new else float(ratio(np.array(alone), shown.sum()))
-    )
-    return np.array([shown * sure, shown + likely * open_to, shown + open_to])
+    likely = np.interp(as_main, (SIDE, 1 - SIDE), (0, 1))
+    if is_extra:
+        likely = WITHIN_CATEGORY
+    elif mates.any():
+        likely = max(likely, WITHIN_CATEGORY)
+    is_shown_whole = shown.sum() > 1 - UNSURE and not is_new
+    least = shown if is_shown_whole else shown * ratio(alone, shown.sum())
+    return np.array([least, shown + likely * open_to, shown + open_to])
 
 
 def _settle(units: Array, shares: Array, wanted: Array, changed: Array, rows: Array) -> Array:

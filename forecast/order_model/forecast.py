@@ -25,14 +25,13 @@ from forecast.order_model.cells import Cells, Learned, learn, planned_cells
 from forecast.order_model.decisions import Decided, decide
 from forecast.order_model.held_out import HeldOut, Knowledge, pass_through
 from forecast.order_model.order import Expectation, Lessons, Order, Seen, Usual, expect
+from forecast.order_model.target.catalogue import SAME_DISH, SPELT_ALIKE
 from forecast.order_model.target.splits import impossible
 from forecast.order_model.target.target import Target
 from forecast.records.basics import InputError
 from forecast.settings import value_of
 
 CONTRADICTS = 0.02  # a misfit that only the channels or dayparts can have caused
-SPELT_ALIKE = 100  # unseen dishes, best sellers first, whose names are compared with the source's
-SAME_DISH = 85  # out of 100, for two names
 
 
 @frozen
@@ -73,9 +72,8 @@ def forecast_order(target: Target, record: HeldOut | None, traded_at: float = 1)
     reweighted = _reweighted(target, expected, decided)
     planned = priced(target, decided.units, reweighted.paid * expected.correction)
     if not planned.value > 1e-9:
-        raise InputError(
-            f"Everything that {target.city.title} would sell is free. Check its prices."
-        )
+        title = target.city.title
+        raise InputError(f"Everything that {title} would sell is free. Check its prices.")
 
     weights = reweighted.weights.fit.weights if reweighted.weights else None
     cells, before_trading, learned = planned_cells(target, weights, planned), planned, []
@@ -111,9 +109,8 @@ def _expected(target: Target, record: HeldOut | None, parts: Array) -> Expectati
     source, items, mix = target.source, target.items, target.observed
     # Prices are decided, and say nothing of who comes; so a mix is judged at the source's.
     dearer = items.price_ratio[: items.seen]
-    paid = items.repricing.of(source.items.paid) / items.padded(
-        dearer, float(source.items.shares @ dearer)
-    )
+    dearer = items.padded(dearer, float(source.items.shares @ dearer))
+    paid = items.repricing.of(source.items.paid) / dearer
     if mix and source.orders and not (record and len(record.sums.names) >= TO_TRUST):
         parts = as_far_as_shown(parts, source.orders.baskets.units.rows)
     usual = Usual(target.usual / target.usual.sum(), paid, target.usual.sum(), parts)
@@ -123,9 +120,8 @@ def _expected(target: Target, record: HeldOut | None, parts: Array) -> Expectati
         lessons = record.lessons(len(items.items), bool(target.size))
     else:
         lessons = Lessons((source.rule_of_thumb.mix / Z90) ** 2, None, pass_through(source))
-    return expect(
-        usual, Seen(mix.stated.shares, mix.stated.answers, target.size, mix.group), lessons
-    )
+    seen = Seen(mix.stated.shares, mix.stated.answers, target.size, mix.group)
+    return expect(usual, seen, lessons)
 
 
 def priced(target: Target, units: Array, paid: Array) -> Order:
@@ -140,9 +136,8 @@ def _held(target: Target, order: Order, planned: Order, paid: Array, parts: Arra
     """New shares, withdrawals and items per order hold until the outlet trades."""
     units = decide(target, order.units, parts, only_what_holds=True).units
     units = units * (target.size / units.sum() if target.size else 1)
-    return Order(
-        units, units * ratio(order.money, order.units, ratio(planned.money, planned.units, paid))
-    )
+    paid = ratio(order.money, order.units, ratio(planned.money, planned.units, paid))
+    return Order(units, units * paid)
 
 
 def _allowance(
@@ -165,23 +160,18 @@ def _parts(target: Target) -> Array:
     """An unseen dish borrows its part of an order from one spelt like it, or from those like it."""
     items, source = target.items, target.source
     is_unsaid = np.isnan(target.supposed.shares) & np.isnan(target.supposed.ratios)
-    if source.one_item_an_order or (
-        is_unsaid.all() and not target.observed and not target.city.replaces
-    ):
+    keeps_mix = is_unsaid.all() and not target.observed and not target.city.replaces
+    if source.one_item_an_order or keeps_mix:
         return np.full(len(items.items), 1 / source.size)
     parts = items.padded(source.parts, 1 / source.size)
-    wanted = np.nan_to_num(target.supposed.shares) + (
-        target.observed.stated.shares if target.observed else 0
-    )
+    wanted = np.nan_to_num(target.supposed.shares)
+    wanted += target.observed.stated.shares if target.observed else 0
     new = np.flatnonzero((np.arange(len(parts)) >= items.seen) & ~np.isnan(items.price))
     for rank, item in enumerate(new[np.argsort(-wanted[new])]):
         like = items.alike(item, target.usual)
         parts[item] = ratio(like @ parts, like.sum())
-        if (
-            wanted[item]
-            and rank < SPELT_ALIKE
-            and (twin := nearest(items.items[item], source.items.names, SAME_DISH))
-        ):
+        matters = wanted[item] and rank < SPELT_ALIKE
+        if matters and (twin := nearest(items.items[item], source.items.names, SAME_DISH)):
             parts[item] = parts[items.items.index(twin)]
     return parts
 
@@ -210,9 +200,8 @@ def _reweighted(target: Target, expected: Expectation, decided: Decided) -> Rewe
     if groups and address and result.weights and result.weights.misfit > CONTRADICTS:
         alone = reweight(baskets, shares, prices, size, True, [], weigh_groups(baskets, [])).weights
         if alone and result.weights.misfit > alone.misfit + CONTRADICTS:
-            raise _contradiction(
-                target, baskets, int((alone.reached - result.weights.reached).argmax()), address
-            )
+            shortest = int((alone.reached - result.weights.reached).argmax())
+            raise _contradiction(target, baskets, shortest, address)
     return result
 
 
@@ -225,10 +214,5 @@ def _contradiction(target: Target, baskets: Baskets, item: int, address: str) ->
         for split in target.splits
     }
     split = max(needs, key=lambda split: needs[split].max())
-    return impossible(
-        target.source,
-        address,
-        split.stated.address,
-        target.items.items[item],
-        split.names[needs[split].argmax()],
-    )
+    pair = target.items.items[item], split.names[needs[split].argmax()]
+    return impossible(target.source, address, split.stated.address, *pair)

@@ -28,7 +28,7 @@ from forecast.records.basics import InputError
 
 FEWEST_ORDERS = 30  # in each half, for an outlet to be judged
 FEWEST_OUTLETS = 3  # for a city's forecast to learn from them
-ONE_BY_ONE = 50  # more outlets than this are held out of the correction a tenth at a time
+ONE_BY_ONE, FOLDS = 50, 10  # more outlets than that are held out a tenth at a time
 MOST_OUTLETS = 300  # that a correction learns from; its cost grows with their cube
 TRIALS = 800  # surveys or pilots that are drawn, among all the outlets
 DRIFT = 0.04  # the half-width by which a place differs from its own pilot, however large
@@ -61,7 +61,9 @@ class Knowledge:
         """`weight` is what its survey earned."""
         if self.pilot:
             return DRIFT
-        mix = thumb.mix * (1 - weight) if self.answers else 0 if self.mix else thumb.mix
+        mix = 0 if self.mix else thumb.mix
+        if self.answers:
+            mix = thumb.mix * (1 - weight)
         return float(np.linalg.norm([thumb.price, 0 if self.size else thumb.size, mix]))
 
 
@@ -73,9 +75,8 @@ def _others(sums: Sums, outlets: Array, absent: Array) -> Usual:
     )
     total = units.sum(axis=1, keepdims=True)
     paid = np.where(units > 1e-9, ratio(net, units), ratio(net.sum(axis=1, keepdims=True), total))
-    return Usual(
-        ratio(np.maximum(units, 0), total), paid, ratio(total[:, 0], orders, 1), sums.parts
-    )
+    shares, size = ratio(np.maximum(units, 0), total), ratio(total[:, 0], orders, 1)
+    return Usual(shares, paid, size, sums.parts)
 
 
 def _errors(sums: Sums, outlets: Array, usual: Usual) -> tuple[Array, Array, Array]:
@@ -128,9 +129,8 @@ class HeldOut:
     def given(self) -> Order:
         """Each outlet's average order, in the half that is not scored."""
         orders = self.sums.orders[0, self.judged, None]
-        return Order(
-            self.sums.units[0, self.judged] / orders, self.sums.net[0, self.judged] / orders
-        )
+        units, net = self.sums.units[0, self.judged], self.sums.net[0, self.judged]
+        return Order(units / orders, net / orders)
 
     @cached_property
     def _corrections(self) -> tuple[Correction, ...]:
@@ -140,7 +140,7 @@ class HeldOut:
     def _left_out(self) -> tuple[Correction, ...]:
         """The same with a row for each outlet, learned with nothing of that outlet's."""
         count = len(self.judged)
-        fold = np.arange(count) % (count if count <= ONE_BY_ONE else 10)
+        fold = np.arange(count) % (count if count <= ONE_BY_ONE else FOLDS)
         progress.doing("Backtesting")
         learned = [
             _learn(self.sums, self.judged[fold != n], self.judged[fold == n])
@@ -162,9 +162,8 @@ class HeldOut:
             before = self.forecast(replace(known, pilot=0))
             variance = _of_others(np.atleast_2d(np.log(self.actual / before.value))[0] ** 2)
             drawn = before.worth(self.sums.pilots(self.judged, known.pilot, trials, rng))
-            return before.updated(
-                drawn, variance, self.source.rule_of_thumb.variation**2 / known.pilot
-            )[0]
+            noise = self.source.rule_of_thumb.variation**2 / known.pilot
+            return before.updated(drawn, variance, noise)[0]
         shares, variance = self.given.shares if known.mix else None, np.zeros(1)
         if known.answers:
             count = int(np.clip(known.answers, 1, 1e9))
@@ -186,10 +185,8 @@ class HeldOut:
         return measured_allowance(np.log(self.actual / self.forecast(known).value), thumb), origin
 
     def _mix_effects(self, sized: bool) -> Array:
-        return np.log(
-            self.forecast(Knowledge(True, sized)).value
-            / self.forecast(Knowledge(False, sized)).value
-        )
+        knowing, blind = (self.forecast(Knowledge(mix, sized)) for mix in (True, False))
+        return np.log(knowing.value / blind.value)
 
     @cached_property
     def _columns(self) -> Array:
@@ -212,9 +209,8 @@ class HeldOut:
         distance = np.sqrt(np.maximum(1 - roots @ np.sqrt(ratio(seen, seen.sum())), 0))
         some = roots[:MOST_OUTLETS]
         apart = np.sqrt(np.maximum(1 - some @ roots.T, 0)) + np.eye(len(some), len(roots))
-        return bool(
-            seen.sum() < FAMILIAR or distance.min() > max(LONELY * apart.min(axis=1).max(), ALIKE)
-        )
+        loneliest = apart.min(axis=1).max()
+        return bool(seen.sum() < FAMILIAR or distance.min() > max(LONELY * loneliest, ALIKE))
 
     def analogues(self, shares: Array) -> pd.DataFrame:
         units, net, _, orders = (whole[self.judged] for whole in self.sums.whole)

@@ -112,11 +112,8 @@ def size_of(usual: Usual, shares: Array, pass_through: float = 1) -> Array:
     """Items per order under another mix: its parts still make one order."""
     factor = np.vecdot(usual.shares, usual.parts) / np.maximum(np.vecdot(shares, usual.parts), TINY)
     factor = np.clip(factor, 1 / MOST_RESIZED, MOST_RESIZED)
-    effect = (
-        factor
-        * np.vecdot(shares, usual.paid)
-        / np.maximum(np.vecdot(usual.shares, usual.paid), TINY)
-    )
+    usual_price = np.maximum(np.vecdot(usual.shares, usual.paid), TINY)
+    effect = factor * np.vecdot(shares, usual.paid) / usual_price
     return np.asarray(usual.size * factor * np.maximum(effect, TINY) ** (pass_through - 1))
 
 

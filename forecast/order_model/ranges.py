@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecast.arrays import ratio
+from forecast.arrays import ratio, sum_by
 from forecast.engine.reweighting import Reweighted
 from forecast.engine.shrinkage import share_weight
 from forecast.engine.variances import Z90, count_variance, sampling_variance
@@ -29,17 +29,12 @@ def components(target: Target, found: OrderForecast, error: float) -> dict[str, 
         "place": found.allowance,
         "unseen": UNSEEN * max(sales[items.seen :].sum(), order.shares[items.seen :].sum()) * left,
     }
-    readings = {
-        "substitution": [
-            priced(target, units, paid).value / order.value for units in found.decided.ends
-        ],
-        "price_reading": list(items.readings @ sales),
-    }
-    return {name: Setting(1, np.exp(-half), np.exp(half)) for name, half in half_widths.items()} | {
-        name: Setting(1, float(min(1, *ends)) ** left, float(max(1, *ends)) ** left)
-        for name, ends in readings.items()
-        if ends
-    }
+    factors = {name: Setting(1, np.exp(-half), np.exp(half)) for name, half in half_widths.items()}
+    traded = [priced(target, units, paid).value / order.value for units in found.decided.ends]
+    for name, ends in (("substitution", traded), ("price_reading", list(items.readings @ sales))):
+        if ends:
+            factors[name] = Setting(1, float(min(1, *ends)) ** left, float(max(1, *ends)) ** left)
+    return factors
 
 
 def standard_error(target: Target, result: Reweighted) -> float:
@@ -69,20 +64,11 @@ def _split_noise(target: Target) -> float:
     """From channels or dayparts that were counted in a survey."""
     variance = 0.0
     for split in target.splits:
-        if split.stated.answers and target.source.orders:
-            values = target.source.orders.baskets.values
-            codes = split.groups.codes
-            groups = len(split.names)
-            means = ratio(
-                np.bincount(codes, values, groups),
-                np.bincount(codes, minlength=groups),
-                values.mean(),
-            )
-            noise = count_variance(
-                split.stated.shares,
-                split.usual,
-                means / (split.shares @ means),
-                split.stated.answers,
-            )
-            variance += float(noise) * share_weight(split.stated.answers)
+        if (answers := split.stated.answers) and target.source.orders:
+            values, codes = target.source.orders.baskets.values, split.groups.codes
+            money, orders = (sum_by(codes, own, len(split.names)) for own in (values, None))
+            means = ratio(money, orders, values.mean())
+            slopes = means / (split.shares @ means)
+            noise = count_variance(split.stated.shares, split.usual, slopes, answers)
+            variance += float(noise) * share_weight(answers)
     return variance

@@ -1,6 +1,7 @@
 """How each table was understood, and where every row and every unit of money went."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,27 +15,18 @@ from forecast.read.cells.table import Format, Table
 from forecast.read.orders.lines import Sales
 from forecast.read.recipes.apply import Money
 from forecast.read.records.totals import AGREE, Totals
-from forecast.read.roles import DEDUCTIONS, DISCOUNTS, FIGURES, MEASURES, MONEY
+from forecast.read.roles import DEDUCTIONS, DISCOUNTS, FIGURES, GROUPS, MEASURES, MONEY
 from forecast.read.tables.clutter import REMARK
 from forecast.read.tables.layout import Layout
 from forecast.records.account import LEFT_OUT, Account, Reading
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.days import DAY, as_date
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+OF_ITEMS = {"item", "variant", *MONEY, "category", "city", "replaces"}
 ROLES_SHOWN = {
-    "menu": {"item", "variant", *MONEY, "category", "cost", "city"},
-    "mix": {
-        "item",
-        "variant",
-        *MONEY,
-        *MEASURES,
-        "quantity",
-        "category",
-        "channel",
-        "daypart",
-        "city",
-    },
+    "menu": {*OF_ITEMS, "cost"},
+    **dict.fromkeys(("mix", "summary"), OF_ITEMS | {*MEASURES, "quantity", *GROUPS}),
     "plan": {"setting", "value", "low", "high", "city"},
     "aliases": {"alias", "item"},
     "totals": {"timestamp", "outlet", "until", "count", *MONEY, *DEDUCTIONS},
@@ -43,24 +35,9 @@ ROLES_SHOWN = {
     "events": {"timestamp", "until", "name", "outlet"},
     "scenarios": {"setting"},
 }
-ROLES_SHOWN["mix"].add("replaces")
-ROLES_SHOWN["menu"].add("replaces")
-ROLES_SHOWN["summary"] = ROLES_SHOWN["mix"]
-NOT_IN_LOGS = {
-    "item_code",
-    "replaces",
-    "other",
-    "spill",
-    "name",
-    "modifier",
-    "cost",
-    "daypart",
-    "alias",
-    "role",
-    "header",
-    *MEASURES,
-    *ROLES_SHOWN["plan"],
-}
+NOT_IN_LOGS = {"item_code", "replaces", "other", "spill", "name", "modifier", "cost", "daypart"}
+NOT_IN_LOGS |= {"alias", "role", "header", *MEASURES, *ROLES_SHOWN["plan"]}
+ITEMS_SHOWN, FROM_ROWS = 4, 50
 
 
 @frozen
@@ -73,6 +50,18 @@ class Read:
     sales: Sales | None = None
     totals: Totals | None = None
     money: Money | None = None  # of an item summary
+
+    @cached_property
+    def ledger(self) -> Array | None:
+        """Gross sales, discounts, refunds and net sales, each summed from its own columns."""
+        if not (money := self.sales or self.money or (self.totals and self.totals.money)):
+            return None
+        back = np.flatnonzero(money.net < 0)
+        gross, discounts, refunds = (
+            0.0 if values is None else values.sum() - values[back].sum()
+            for values in (money.gross, money.discounts, money.refunds)
+        )
+        return np.array([gross, discounts, refunds - money.net[back].sum(), money.net.sum()])
 
 
 def account(reads: Sequence[Read]) -> Account:
@@ -98,10 +87,10 @@ def _reading(read: Read) -> Reading:
     formats += [f"encoding {sheet.encoding}"] if sheet.encoding else []
     columns = {role: names for role, names in headers.items() if role in shown}
     known = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
-    own_columns = read.kind in ("sites", "scenarios") or any(
-        "for each" in f.text for f in table.findings
-    )
-    item = table.first_of("item")
+    unused = tuple(header for header in read.layout.headers if header and header not in known)
+    if read.kind in ("sites", "scenarios") or any("for each" in f.text for f in table.findings):
+        unused = ()  # each column is the user's own
+    item = table.first_of("item").take(slice(FROM_ROWS))
     formats += [f"cells parted by {SEPARATORS[table.separator]}"] if table.separator else []
     formats += [found.text for found in table.findings if isinstance(found, Format)]
     formats += [
@@ -115,10 +104,8 @@ def _reading(read: Read) -> Reading:
         kind=read.kind,
         layout=read.layout.till.name,
         columns=columns,
-        unused=() if own_columns else tuple(h for h in read.layout.headers if h and h not in known),
-        items=tuple(dict.fromkeys(filter(None, item.take(slice(50)).texts())))[:4]
-        if item.header
-        else (),
+        unused=unused,
+        items=tuple(dict.fromkeys(filter(None, item.texts())))[:ITEMS_SHOWN] if item.header else (),
         formats=tuple(dict.fromkeys(formats)),
         rows_read=table.rows_read,
         rows_used=int(np.count_nonzero(used)),
@@ -153,37 +140,25 @@ def one_currency(reads: Sequence[Read]) -> str:
     return next(iter(seen), "") or next(filter(None, shown), "")
 
 
-def ledger(money: Sales | Money) -> Array:
-    """Gross sales, discounts, refunds and net sales, each summed from its own columns."""
-    back = money.net < 0
-    sums = [
-        0.0 if values is None else float(values.sum() - values[back].sum())
-        for values in (money.gross, money.discounts, money.refunds)
-    ]
-    return np.array([sums[0], sums[1], sums[2] - money.net[back].sum(), money.net.sum()])
-
-
 def _ledger(reads: Sequence[Read]) -> list[float]:
     """Of the orders; or else of the totals, or of the item summaries."""
-    own = [ledger(read.sales) for read in reads if read.sales]
-    own = own or [ledger(read.totals.money) for read in reads if read.totals and read.totals.money]
-    own = own or [ledger(read.money) for read in reads if read.money]
-    return list(np.sum(own, axis=0).tolist()) if own else []
+    for kind in ("sales", "totals", "money"):
+        if own := [
+            read.ledger for read in reads if getattr(read, kind) and read.ledger is not None
+        ]:
+            return list(np.sum(own, axis=0).tolist())
+    return []
 
 
-def unexplained(reads: Sequence[Read]) -> list[Note]:
-    notes = []
-    for read in reads:
-        if money := read.sales or read.money or (read.totals and read.totals.money):
-            gross, discounts, refunds, net = ledger(money)
-            if abs(gross - discounts - refunds - net) > AGREE * abs(net):
-                text = (
-                    f"{read.table.address}: its gross sales less discounts and refunds are "
-                    f"{gross - discounts - refunds:,.2f}, but its net sales are {net:,.2f}. The "
-                    "net sales are used. Compare them with the till's own report."
-                )
-                notes.append(Note(text, warning=True))
-    return notes
+def unexplained(reads: Sequence[Read]) -> Iterator[Note]:
+    for read in (read for read in reads if read.ledger is not None):
+        gross, discounts, refunds, net = np.asarray(read.ledger)
+        if abs(gross - discounts - refunds - net) > AGREE * abs(net):
+            yield warning(
+                f"{read.table.address}: its gross sales less discounts and refunds are "
+                f"{gross - discounts - refunds:,.2f}, but its net sales are {net:,.2f}. The net "
+                "sales are used. Compare them with the till's own report."
+            )
 
 
 def _left_out_rows(table: Table) -> pd.DataFrame:

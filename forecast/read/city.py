@@ -23,9 +23,11 @@ from forecast.read.tables.kinds import settings_kind
 from forecast.read.tables.layout import Layout, lay_out, lay_out_each, words
 from forecast.read.tables.load import load
 from forecast.read.tables.shapes import measures_across
-from forecast.records.basics import Note
+from forecast.records.basics import Note, warning
 from forecast.records.city import City, Files
 from forecast.settings import Plan
+
+SIGNS = {"plan": ("setting", "value"), "menu": ("item", "price"), "sales": ("item", "quantity")}
 
 
 def speaks_of(file: Path, city: str) -> bool:
@@ -66,23 +68,19 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     reads, sold, totals, compared = each_sale_once(reader.reads)
     takings, periods = join_totals(totals)
     if len({sales.seconds is None for sales in sold}) > 1:
-        notes.append(Note("Some of the logs have no dates, so no dates were used.", warning=True))
-    notes += [
-        *compared,
-        *periods,
-        *unexplained(reads),
-        *(note for read in reads for note in read.table.notes),
-    ]
+        notes.append(warning("Some of the logs have no dates, so no dates were used."))
+    notes += [*compared, *periods, *unexplained(reads)]
+    notes += [note for read in reads for note in read.table.notes]
     plan = reader.common.plan | reader.own.plan
     log, sites = join_sales(sold) if sold else None, reader.sites
-    if settled.days:  # an outlet may have no sales between them
-        named = (
-            *(takings.outlets if takings else ()),
-            *(log.outlet.names if log and log.outlet else ()),
-        )
-        sites = [
-            site for site in sites if key(site.outlet) in set(map(key, named)) or not any(named)
-        ]
+    outlets = set(map(key, takings.outlets if takings else ()))
+    outlets |= set(map(key, log.outlet.names if log and log.outlet else ()))
+    if settled.days and any(outlets):  # an outlet may have no sales between those days
+        sites = [site for site in sites if key(site.outlet) in outlets]
+
+    def read_again(aliases: dict[str, str], days: tuple[float, float] | None) -> City:
+        return read_city(at, replace(overrides, days=days or overrides.days), aliases)
+
     return City(
         name=at.name,
         account=account([*reads, *budget_reads]),
@@ -107,9 +105,7 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
             budget_file=at.budget_file,
             example=at.example,
             identity=at.identity,
-            read_again=lambda aliases, days: read_city(
-                at, replace(overrides, days=days or overrides.days), aliases
-            ),
+            read_again=read_again,
         ),
     )
 
@@ -123,9 +119,7 @@ def _saved(sheets: Iterable[Sheet]) -> Overrides:
     for sheet in (sheet for sheet in sheets if "columns" in words(sheet.names[0])):
         if settings_kind(layout := lay_out(sheet, Overrides())):
             table = without_clutter(load([layout], Overrides()))
-            pairs = zip(
-                table.first_of("role").texts(), table.first_of("header").texts(), strict=True
-            )
+            pairs = table.rows_of("role", "header")
             overrides = Overrides.of(pairs, sheet.address).over(overrides)
     return overrides
 
@@ -136,22 +130,10 @@ def _visible(layouts: Sequence[Layout], notes: list[Note]) -> list[Layout]:
     def kind(layout: Layout) -> str:
         if layout.anchored and not layout.named:
             return "sales"
-        roles = {
-            "plan": ("setting", "value"),
-            "menu": ("item", "price"),
-            "sales": ("item", "quantity"),
-        }
-        return layout.named or next((k for k, r in roles.items() if all(map(layout.has, r))), "")
+        fitting = (kind for kind, roles in SIGNS.items() if all(map(layout.has, roles)))
+        return layout.named or next(fitting, "")
 
-    shown = {kind(layout) for layout in layouts if not layout.sheet.hidden}
-    kept = [
-        own
-        for own in layouts
-        if not own.sheet.hidden or kind(own) in {"sales", "menu", "plan"} - shown
-    ]
-    notes += [
-        Note(f"{own.sheet.address} was not applied: it is hidden.")
-        for own in layouts
-        if own not in kept
-    ]
-    return kept
+    lacking = SIGNS.keys() - {kind(layout) for layout in layouts if not layout.sheet.hidden}
+    hidden = [own for own in layouts if own.sheet.hidden and kind(own) not in lacking]
+    notes += [Note(f"{own.sheet.address} was not applied: it is hidden.") for own in hidden]
+    return [own for own in layouts if own not in hidden]

@@ -17,11 +17,9 @@ from forecast.read.tables.layout import KINDS, words
 from forecast.records.basics import InputError
 
 EXAMPLE = "example:"
-TABLE_WORDS = set().union(
-    *KINDS.values(),
-    GROUPS,
-    {"orders", "sales", "item", "items", "cities", "city", "totals", "budget"},
-)
+NO_FILE_NAME = r'[<>:"/\\|?*\x00-\x1f]|^[-.~ ]|.{101}'
+TABLE_WORDS = {"orders", "sales", "item", "items", "cities", "city", "totals", "budget", *GROUPS}
+TABLE_WORDS |= set().union(*KINDS.values())
 
 Frames = Mapping[str, pd.DataFrame]
 Given: TypeAlias = str | Path | pd.DataFrame | Frames
@@ -74,15 +72,9 @@ def locate(
 def at_path(path: Path) -> Location:
     if path.is_dir():
         name = path.resolve().name
-        beside = [
-            file
-            for file in [path.resolve().with_name(f"{name}-budget.xlsx")]
-            if name and file.is_file()
-        ]
-        files = (*files_in(path), *beside)
-        return Location(
-            name, files, home=path / "columns.csv", budget_file=path / f"{name}-budget.xlsx"
-        )
+        budget = path.resolve().parent / f"{name}-budget.xlsx"
+        files = (*files_in(path), *([budget] if budget.is_file() else []))
+        return Location(name, files, home=path / "columns.csv", budget_file=path / budget.name)
     if path.suffix.lower() not in READABLE:
         raise InputError(f"{path} is not a CSV, Excel or Parquet file. Export it as one of those.")
     home = path.with_name(f"{_stem(path)}.columns.csv")
@@ -126,29 +118,26 @@ def _find(
 
 
 def _example(name: str) -> Location | None:
-    folder = next(
-        (f for f in examples().iterdir() if f.is_dir() and words(f.name) == words(name)), None
-    )
-    return Location(folder.name, tuple(files_in(folder)), example=True) if folder else None
+    for folder in examples().iterdir():
+        if folder.is_dir() and words(folder.name) == words(name):
+            return Location(folder.name, tuple(files_in(folder)), example=True)
+    return None
 
 
 def _entries(data: Path) -> list[Path]:
     inside = sorted(data.iterdir()) if data.is_dir() else []
-    return [
-        entry
-        for entry in inside
-        if not is_hidden(entry.name)
-        and (entry.name != "examples" if entry.is_dir() else entry.suffix.lower() in READABLE)
-    ]
+    return [entry for entry in inside if not is_hidden(entry.name) and _may_be_a_city(entry)]
+
+
+def _may_be_a_city(entry: Path) -> bool:
+    return entry.name != "examples" if entry.is_dir() else entry.suffix.lower() in READABLE
 
 
 def _city_words(entry: Path) -> list[str]:
     """pune/, pune.xlsx and pune-menu.csv all belong to Pune; menu.csv belongs to no one city."""
-    return (
-        words(entry.name)
-        if entry.is_dir()
-        else [w for w in words(_stem(entry)) if w not in TABLE_WORDS]
-    )
+    if entry.is_dir():
+        return words(entry.name)
+    return [word for word in words(_stem(entry)) if word not in TABLE_WORDS]
 
 
 def _in_folder(name: str, data: Path) -> Location:
@@ -185,11 +174,7 @@ def _unknown(city: str, data: Path) -> str:
 def new_city(name: str, data: Path) -> Path:
     """Where a new city's workbook goes."""
     path = data / f"{name}.xlsx"
-    if (
-        re.search(r'[<>:"/\\|?*\x00-\x1f]|^[-.~ ]', name)
-        or len(name) > 100
-        or not _city_words(path)
-    ):
+    if re.search(NO_FILE_NAME, name) or not _city_words(path):
         raise InputError(f'"{name}" cannot be a city\'s name. Use a plain one, such as pune.')
     if (known := _in_folder(name, data)).files:
         raise InputError(

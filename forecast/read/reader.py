@@ -81,10 +81,8 @@ class Reader:
                 self._read_table(group, fuller.pop(group[0], None), len(groups) > 1)
             except NotSales as error:  # a workbook of sales often has sheets on the side
                 book = group[0].sheet.names[1:]
-                if not book or not any(
-                    own[0].anchored and own is not group and own[0].sheet.names[1:] == book
-                    for own in groups
-                ):
+                others = (own[0] for own in groups if own is not group and own[0].anchored)
+                if not book or all(other.sheet.names[1:] != book for other in others):
                     raise
                 self.notes.append(Note(f"Not applied: {error}", warning=True))
             except InputError:
@@ -105,20 +103,15 @@ class Reader:
         fuller, lookups = {}, set()
         for group in groups:
             first = group[0]
-            whole = first.has(*MONEY) and first.has("item") and first.has("timestamp")
-            others = [
-                own
-                for own in groups
-                if own is not group and not (own[0].has("item") and own[0].anchored)
-            ]
+            is_whole = first.has(*MONEY) and first.has("item") and first.has("timestamp")
             if (
-                others
-                and not whole
-                and first.has("order_id", "quantity")
-                and first.anchored
-                and not first.named
+                is_whole
+                or first.named
+                or not (first.anchored and first.has("order_id", "quantity"))
             ):
-                tables = {self._load(own): own[0] for own in others}
+                continue
+            others = [own for own in groups if not (own[0].has("item") and own[0].anchored)]
+            if tables := {self._load(own): own[0] for own in others if own is not group}:
                 table, used = joined(self._load(group), list(tables))
                 if table.every("item", "item_code", "quantity") and used:
                     fuller[first] = table
@@ -133,9 +126,8 @@ class Reader:
 
     def _may_be_ours(self, layout: Layout) -> bool:
         """Of the data folder's own tables, only a menu can be every city's."""
-        return layout.has(*FIGURES, "cost") and (
-            not self._is_common(layout) or layout.named == "menu"
-        )
+        is_for_us = layout.named == "menu" or not self._is_common(layout)
+        return is_for_us and layout.has(*FIGURES, "cost")
 
     def _load(self, layouts: Sequence[Layout]) -> Table:
         return without_clutter(load(layouts, self.overrides))
@@ -185,11 +177,8 @@ class Reader:
         self, layouts: Sequence[Layout], table: Table | None, has_company: bool
     ) -> None:
         layout, table = layouts[0], table or self._load(layouts)
-        if (
-            layout.named == "mix"
-            and layout.has(*MEASURES)
-            and not table.every(*FIGURES, "cost", "replaces")
-        ):
+        is_unfilled = layout.has(*MEASURES) and not table.every(*FIGURES, "cost", "replaces")
+        if layout.named == "mix" and is_unfilled:
             return  # left blank, as `init` writes the optional sheets
         if not len(table):
             self._skip(table.address, "it is empty but for its header")
@@ -210,22 +199,15 @@ class Reader:
                 self._read_kind(replace(found, table=own), layout)
 
     def _read_kind(self, found: Classified, layout: Layout) -> None:
-        table, days = found.table, self.overrides.days
-        if found.kind == "totals":
-            totals = self._readable(
-                table, lambda rows: read_totals(rows, found.totals, layout.till, self.overrides)
-            )
-            self.reads.append(Read("totals", layout, totals.table, totals=totals))
-        elif found.kind in ("log", "bills"):
-            menu = self.menu()
-            sales = self._readable(
-                table,
-                lambda rows: read_orders(
-                    rows, found.totals, layout.till, menu, self.aliases, self.overrides
-                ),
-            )
-            sales = sales.within(days)
-            self.reads.append(Read(found.kind, layout, sales.table, sales))
+        kind, printed, till, said = found.kind, found.totals, layout.till, self.overrides
+        if kind == "totals":
+            totals = self._readable(found.table, lambda own: read_totals(own, printed, till, said))
+            self.reads.append(Read(kind, layout, totals.table, totals=totals))
+        elif kind in ("log", "bills"):
+            known = printed, till, self.menu(), self.aliases, said
+            sales = self._readable(found.table, lambda own: read_orders(own, *known))
+            sales = sales.within(said.days)
+            self.reads.append(Read(kind, layout, sales.table, sales))
         else:
             self._read_menu_or_mix(found, layout)
 
@@ -281,10 +263,8 @@ class Reader:
 
 
 def _is_returns(layout: Layout) -> bool:
-    return (
-        bool(RETURNS & set(words(layout.sheet.names[0])))
-        and "sales" not in words(layout.sheet.names[0])[:1]
-    )
+    name = words(layout.sheet.names[0])
+    return bool(RETURNS & set(name)) and name[0] != "sales"
 
 
 def _has_negatives(table: Table) -> bool:

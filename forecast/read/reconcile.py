@@ -31,7 +31,9 @@ def each_sale_once(
     totals = [read.totals for read in reads if read.totals]
     finer: list[Read] = []
     live = [read for read in logs if len(logs[read].table)]
-    for read in sorted(live, key=lambda read: _coarseness(read, logs[read])) if live[1:] else ():
+    if len(live) < 2:
+        live = []  # there is nothing to compare
+    for read in sorted(live, key=lambda read: _coarseness(read, logs[read])):
         others = [own for own in finer if _seller(own) == _seller(read)]
         orders = _orders(logs[read])
         theirs = pd.concat([_orders(logs[own]) for own in others]) if others else None
@@ -129,12 +131,10 @@ def _beside(
         totals = [
             Totals(bills.table.take(rows), day, day, bills.net[rows], orders[rows] * 1.0, rows)
         ]
-    text = (
-        f"{bills.table.address} has the same sales bill by bill, which are not added to the item "
-        "lines."
-    )
+    address = bills.table.address
+    text = f"{address} has the same sales bill by bill, which are not added to the item lines."
     if not len(compared):
-        text = f"{bills.table.address} has bills of other days or outlets, which count as totals."
+        text = f"{address} has bills of other days or outlets, which count as totals."
     elif differ:
         text += f" Its {stated:,.2f} differs from their {summed:,.2f}."
     else:

@@ -180,6 +180,7 @@ REMARKS = re.compile(
     "note|remark|comment|meaning|description|why|reason|source|basis|detail|explanation|guidance"
 )
 
+LONGEST = 200  # characters of a header that are looked at
 OUR_HEADERS = ({"role", "header"}, {"setting", "value"}, {"alias", "item"}, {"setting"})
 
 # In a cell: an address for email, or a phone number, alone or after a name.
@@ -193,14 +194,9 @@ _BEFORE_TAX = re.compile(r"\b(excl?|excluding|before|without|w/o)\W+(tax|vat|gst
 @cache
 def plain(header: str) -> str:
     """ "Order #" is "orderno", and "Unit Price (₹)" is "unitprice"."""
-    text = (
-        unicodedata.normalize("NFKD", header[:200]).casefold().replace("_", " ").replace("ı", "i")
-    )
-    text = (
-        _CURRENCY_WORD.sub("", re.sub(words.IN_UNITS, "", text))
-        .replace("#", "no")
-        .replace("%", "pct")
-    )
+    text = unicodedata.normalize("NFKD", header[:LONGEST]).casefold()
+    text = re.sub(words.IN_UNITS, "", text.replace("_", " ").replace("ı", "i"))
+    text = _CURRENCY_WORD.sub("", text).replace("#", "no").replace("%", "pct")
     text, untaxed = _BEFORE_TAX.subn("", text)
     text = "".join(filter(str.isalnum, text))
     return "net" if untaxed and re.fullmatch(f"(sub|line)?{SUM}?", text) else text
@@ -256,7 +252,7 @@ def _fits(pattern: str) -> Callable[[str], object]:
 @cache
 def _without_remarks(header: str) -> str:
     """One in brackets is passed over, unless it changes the meaning as "(%)" and "Prix (HT)" do."""
-    bare = re.sub(r"[(\[](?![^)\]]*(%|inc))[^)\]]*[)\]]", "", header[:200], flags=re.I)
+    bare = re.sub(r"[(\[](?![^)\]]*(%|inc))[^)\]]*[)\]]", "", header[:LONGEST], flags=re.I)
     if bare != header and any(_fits(p)(plain(header)) for own in ROLES.values() for p in own):
         return header
     return bare

@@ -104,10 +104,9 @@ SOLD = """venta, pagado, cerrado, completado, entregado, venda, pago, fechado, c
     selesai, satış, ödendi, tamamlandı, बिक्री, पूर्ण, salg"""
 # These go into patterns as they stand, so their accents count.
 TOTALS = (
-    "totales|totais|total geral|total general|total "
-    "général|totaux|gesamt|gesamtergebnis|gesamtsumme"
-    "|summe|zwischensumme|totale|totale complessivo|totali|totaal|eindtotaal|jumlah|toplam"
-    "|genel toplam|कुल|योग|i alt|totalt|summa|razem|合計|合计|합계"
+    "totales|totais|total geral|total general|total général|totaux|gesamt|gesamtergebnis"
+    "|gesamtsumme|summe|zwischensumme|totale|totale complessivo|totali|totaal|eindtotaal|jumlah"
+    "|toplam|genel toplam|कुल|योग|i alt|totalt|summa|razem|合計|合计|합계"
 )
 PAGE = "page|página|pagina|seite|halaman|sayfa|पृष्ठ"
 # Where month names and currency symbols are looked up.

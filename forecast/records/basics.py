@@ -36,6 +36,10 @@ class Note:
     warning: bool = False
 
 
+def warning(text: str) -> Note:
+    return Note(text, warning=True)
+
+
 @dataclass(frozen=True)
 class Setting:
     """A number from the plan, with its 90% range."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from forecast.arrays import ratio, sum_by
+from forecast.arrays import in_use, ratio, sum_by
 from forecast.frozen import frozen
-from forecast.records.basics import Note
+from forecast.records.basics import Note, warning
 from forecast.records.city import City
 from forecast.records.days import YEAR
 from forecast.records.log import Log
@@ -21,17 +21,16 @@ def by_day(log: Log) -> Takings | None:
     names, start = log.outlet.names if log.outlet else ("",), int(log.day.min())
     cell = (log.day - start) * np.int64(len(names))
     cell += log.outlet.codes if log.outlet else 0
-    tickets, sales, orders = (
-        sum_by(cell, values, cell.max() + 1) for values in (None, log.values, log.sizes > 0)
-    )
-    used = np.flatnonzero(tickets)
+    sales, orders = (sum_by(cell, own, cell.max() + 1) for own in (log.values, log.sizes > 0))
+    used = np.flatnonzero(in_use(cell, len(sales)))
     day, outlet = np.divmod(used, len(names))
     counted = None if log.summed else orders[used]
     return Takings(names, outlet, start + day, start + day, sales[used], counted, log.date_question)
 
 
-def joined(totals: Takings | None, logged: Takings | None) -> Takings | None:
+def all_takings(totals: Takings | None, log: Log | None) -> Takings | None:
     """The finer record, with what the other has beyond it. A mere sample of bills adds nothing."""
+    logged = by_day(log) if log else None
     if not totals or not logged:
         return totals or logged
     if _is_sample(logged, totals):
@@ -100,7 +99,7 @@ def _compared(city: str, summed: float, stated: float) -> list[Note]:
     text += f" the totals have {stated:,.0f}, and the orders {summed:,.0f}."
     if summed < SAMPLE * stated:
         return [Note(f"{text} So the orders are taken as a sample.")]
-    return [Note(text, warning=True)]
+    return [warning(text)]
 
 
 def orders_per_day(takings: Takings | None) -> float | None:

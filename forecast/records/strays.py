@@ -9,6 +9,7 @@ TIMES = 4  # the longest usual gap
 FEW_DATES = 2
 FEW = 0.02  # of the records
 ENOUGH = 10  # dates, that show what is usual
+CLOSURES = 200  # of every so many gaps, one may be a closure and no guide to what is usual
 
 
 def strays(days: Array) -> Array:
@@ -20,7 +21,7 @@ def strays(days: Array) -> Array:
     if len(used) < ENOUGH:
         return far
     steps = np.diff(used)
-    usual = np.sort(steps)[-1 - FEW_DATES - len(steps) // 200]
+    usual = np.sort(steps)[-1 - FEW_DATES - len(steps) // CLOSURES]
     run = np.append(0, np.cumsum(steps > max(FAR, TIMES * usual)))
     records, dates = np.bincount(run, count[used]), np.bincount(run)
     is_real = (records > max(FEW * len(days), FEW_DATES)) | (dates > FEW_DATES)

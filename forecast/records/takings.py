@@ -12,6 +12,7 @@ from forecast.names import key
 from forecast.records.days import YEAR
 
 LONG_GAP = 14  # days without a row, from which they are unknown, and not days without a sale
+ALL_DAYS = 1 << 20  # more than any day's number, so that two of them fit in one
 
 
 @frozen
@@ -143,8 +144,8 @@ def aligned(one: Takings, other: Takings) -> tuple[Takings, Takings]:
 def as_one(takings: Takings, name: tuple[str, ...]) -> Takings:
     if len(takings.outlets) == 1:
         return replace(takings, outlets=name)
-    spans, period = np.unique(takings.first << 20 | takings.last, return_inverse=True)
-    first, last = spans >> 20, spans & (1 << 20) - 1
+    spans, period = np.unique(takings.first * ALL_DAYS + takings.last, return_inverse=True)
+    first, last = np.divmod(spans, ALL_DAYS)
     row, shares = np.arange(len(takings)), np.ones(len(takings))
     if (first[1:] <= last[:-1]).any():  # the outlets go by different periods, so all go by days
         row, day = days_of(takings.first, takings.lengths)
@@ -160,10 +161,8 @@ def as_one(takings: Takings, name: tuple[str, ...]) -> Takings:
 def _within(daily: Array, start: int, periods: Takings) -> Array:
     """The sum of days × outlets over each of the periods."""
     running = np.vstack([np.zeros(daily.shape[1]), np.cumsum(np.nan_to_num(daily), axis=0)])
-    return (
-        running[periods.last + 1 - start, periods.outlet]
-        - running[periods.first - start, periods.outlet]
-    )
+    first, end = periods.first - start, periods.last + 1 - start
+    return running[end, periods.outlet] - running[first, periods.outlet]
 
 
 def in_common(fine: Takings, coarse: Takings) -> tuple[float, float]:
@@ -182,9 +181,8 @@ def in_common(fine: Takings, coarse: Takings) -> tuple[float, float]:
 
 def filled_in(main: Takings, other: Takings) -> Takings:
     """The main record, and what the other has beyond it: other outlets, days or measures."""
-    if (main.outlets == ("",)) != (other.outlets == ("",)) and len(
-        main.outlets + other.outlets
-    ) > 2:
+    one_is_unnamed = (main.outlets == ("",)) != (other.outlets == ("",))
+    if one_is_unnamed and len(main.outlets + other.outlets) > 2:
         named, whole = (other, main) if main.outlets == ("",) else (main, other)
         if whole.start >= named.start and whole.end <= named.end:
             return named
@@ -206,22 +204,12 @@ def filled_in(main: Takings, other: Takings) -> Takings:
         left = values - _within(main.by_day(known, start, end), start, other)
         return np.where(other.lengths > 1, np.maximum(left, 0), left)[of_run] * share
 
-    if (
-        main.orders is None
-        and other.orders is not None
-        and other.lengths.max() <= main.lengths.min()
-    ):
+    is_finer = other.lengths.max() <= main.lengths.min()
+    if is_finer and main.orders is None and other.orders is not None:
         counted = _within(other.by_day(other.orders, start, end), start, main)
         whole_period = _within(other.covered(start, end), start, main) == main.lengths
         main = replace(main, orders=np.where(whole_period & (counted > 0), counted, np.nan))
-    rest = Takings(
-        other.outlets,
-        other.outlet[of_run],
-        day[runs],
-        day[runs] + lengths - 1,
-        beyond("sales"),
-        beyond("orders"),
-        other.question,
-    )
+    periods = other.outlet[of_run], day[runs], day[runs] + lengths - 1
+    rest = Takings(other.outlets, *periods, beyond("sales"), beyond("orders"), other.question)
     both = stacked([main, rest])
     return both.take(np.arange(len(both)))

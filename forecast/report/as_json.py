@@ -38,15 +38,16 @@ def pieces(value: Any, indent: str = "\n") -> Iterator[str]:
     inner = indent + "  "
     if isinstance(value, pd.DataFrame):
         yield value.to_json(orient="records", double_precision=6)
-    elif isinstance(value, dict | list | tuple) and value:
-        is_object = isinstance(value, dict)
-        for number, (name, own) in enumerate(
-            value.items() if isinstance(value, dict) else enumerate(value)
-        ):
-            yield ("," if number else "{" if is_object else "[") + inner
-            yield f"{json.dumps(str(name))}: " if is_object else ""
+    elif isinstance(value, dict) and value:
+        for number, (name, own) in enumerate(value.items()):
+            yield f"{',' if number else '{'}{inner}{json.dumps(str(name))}: "
             yield from pieces(own, inner)
-        yield indent + ("}" if is_object else "]")
+        yield indent + "}"
+    elif isinstance(value, list | tuple) and value:
+        for number, own in enumerate(value):
+            yield ("," if number else "[") + inner
+            yield from pieces(own, inner)
+        yield indent + "]"
     elif isinstance(value, float):  # fifteen digits would show the arithmetic's own noise
         yield repr(float(f"{value:.13g}")) if isfinite(value) else "null"
     else:
@@ -55,18 +56,16 @@ def pieces(value: Any, indent: str = "\n") -> Iterator[str]:
 
 def check_json(city: City) -> Json:
     account, whole = city.account, recorded(city)
+    lines = ("gross_sales", "discounts", "refunds", "unexplained")
+    ledger = {name: round(getattr(account, name), 6) + 0.0 for name in lines}  # + 0.0 undoes -0.0
+    is_whole = abs(account.net_sales - (whole.net_sales or 0)) < 1
     return {
         "rows_read": account.rows_read,
         "rows_used": account.rows_used,
         "left_out": account.reasons,
         "orders": whole.orders,
         "items_sold": whole.items_sold,
-        **{
-            name: round(getattr(account, name), 6) + 0.0
-            if abs(account.net_sales - (whole.net_sales or 0)) < 1
-            else None
-            for name in ("gross_sales", "discounts", "refunds", "unexplained")
-        },
+        **(ledger if is_whole else dict.fromkeys(ledger)),
         "net_sales": whole.net_sales and round(whole.net_sales, 6),
         "currency": city.currency or None,
         "first_day": account.first_day,
@@ -104,28 +103,26 @@ def city_json(run: Forecast) -> Json:
     }
 
 
-def _records(table: pd.DataFrame | None, by_index: bool = False) -> Any:
-    return (
-        None if table is None else table.to_dict("index") if by_index else table.to_dict("records")
-    )
+def _records(table: pd.DataFrame | None) -> Any:
+    return None if table is None else table.to_dict("records")
+
+
+def _by_index(table: pd.DataFrame | None) -> Any:
+    return None if table is None else table.to_dict("index")
+
+
+def _year(row: Json) -> Json:
+    year: Json = {"interest": None, "tax": None}
+    year |= {name: value for name, value in row.items() if not name.endswith(("_low", "_high"))}
+    for name in ("revenue", "profit", "cash", "net_profit", "cover"):
+        figure = {end: row.get(name if end == "estimate" else f"{name}_{end}") for end in ENDS}
+        year[name] = figure if isfinite(row.get(name, nan)) else None
+    return year
 
 
 def _case(city: CityForecast) -> Json:
     """What a scenario has too."""
     outlook, order, volume = city.outlook, city.revenue_per_order, city.outlook.orders_per_day
-
-    def of_year(year: Json) -> Json:
-        ranges = {
-            name: dict(zip(ENDS, (year[name + end] for end in ("", "_low", "_high")), strict=True))
-            if isfinite(year.get(name, nan))
-            else None
-            for name in ("revenue", "profit", "cash", "net_profit", "cover")
-        }
-        plain = {
-            name: value for name, value in year.items() if not name.endswith(("_low", "_high"))
-        }
-        return {"interest": None, "tax": None} | plain | ranges
-
     return {
         "revenue_per_order": order and asdict(order) | {"standard_error": city.standard_error},
         "orders_per_day": volume and asdict(volume) | {"from": city.volume.origin},
@@ -136,7 +133,7 @@ def _case(city: CityForecast) -> Json:
         "slow_start_cash": outlook.slow_start_cash,
         "sales_cushion": outlook.sales_cushion,
         "lower_sales": outlook.stressed and asdict(outlook.stressed),
-        "years": (years := _records(outlook.years)) and list(map(of_year, years)),
+        "years": (years := _records(outlook.years)) and list(map(_year, years)),
     } | ({"against_plan": asdict(outlook.against_plan)} if outlook.against_plan else {})
 
 
@@ -192,25 +189,16 @@ def sales_json(run: SalesForecast) -> Json:
         return [table.iloc[n * length : (n + 1) * length] for n in range(parts)]
 
     count = len(run.outlets)
-    outlets = zip(
-        run.outlets.to_dict("index").items(),
-        spans(run.days, "day", count),
-        spans(run.months, "month", count),
-        strict=True,
-    )
+    days, months = spans(run.days, "day", count), spans(run.months, "month", count)
+    outlets = [
+        {"name": name, "opened": own["opened"], "days": days[n], "months": months[n]}
+        | {"total": {end: own[end] for end in ENDS}}
+        for n, (name, own) in enumerate(run.outlets.to_dict("index").items())
+    ]
     return {
         "measure": run.measure,
         "currency": run.source.city.currency or None,
-        "outlets": [
-            {
-                "name": name,
-                "opened": own["opened"],
-                "days": days,
-                "months": months,
-                "total": {end: own[end] for end in ENDS},
-            }
-            for (name, own), days, months in outlets
-        ],
+        "outlets": outlets,
         "chain": {
             "days": spans(run.chain_days, "day", 1)[0],
             "months": spans(run.chain_months, "month", 1)[0],
@@ -221,7 +209,7 @@ def sales_json(run: SalesForecast) -> Json:
         },
         "growth": run.growth,
         "budget": _budget(run.budget),
-        "track_record": _records(run.track_record, by_index=True) if run.replays else None,
+        "track_record": _by_index(run.track_record) if run.replays else None,
         "season": _records(run.season),
         "events": _records(run.events),
         "weekdays": _records(run.weekdays),
@@ -243,9 +231,9 @@ def backtest_json(record: Backtest) -> Json:
             for name, row in record.outlets.to_dict("index").items()
         ],
         "methods": record.methods.to_dict("index"),
-        "volume": _records(record.volume, by_index=True),
-        "openings": _records(record.openings, by_index=True),
-        "sales": _records(record.sales, by_index=True),
+        "volume": _by_index(record.volume),
+        "openings": _by_index(record.openings),
+        "sales": _by_index(record.sales),
         "notes": [*(note.text for note in record.notes), *verdict(record)],
     }
 

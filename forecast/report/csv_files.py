@@ -17,7 +17,7 @@ def write_left_out(city: City, path: str | Path) -> Path:
     if Path(path).suffix.lower() != ".csv":
         raise InputError(f"{path}: left-out rows are saved as CSV, so end the name with .csv.")
     rows = city.account.left_out
-    _write(Path(path), list(rows.columns), (map(_inert, row) for row in rows.to_numpy()), True)
+    _write(Path(path), list(rows.columns), rows.to_numpy(), is_sealed=True)
     stamp(Path(path))
     return Path(path)
 
@@ -28,11 +28,7 @@ def write_columns(city: City) -> Path:
         raise InputError(
             "There is nothing to save. Give --column, --dates or --decimal, for a file of your own."
         )
-    return _write(
-        city.files.columns_file,
-        ["role", "header"],
-        (map(_inert, pair) for pair in city.files.overrides),
-    )
+    return _write(city.files.columns_file, ["role", "header"], city.files.overrides)
 
 
 def _inert(value: object) -> str:
@@ -42,14 +38,14 @@ def _inert(value: object) -> str:
 
 
 def _write(
-    path: Path, header: Sequence[str], rows: Iterable[Iterable[str]], sealed: bool = False
+    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], is_sealed: bool = False
 ) -> Path:
     text = io.StringIO()
-    csv.writer(text).writerows([header, *rows])
+    csv.writer(text).writerows([header, *(map(_inert, row) for row in rows)])
     first_line, content = ",".join(header).encode(), text.getvalue().encode("utf-8-sig")
 
     def is_ours(old: Path) -> bool:
-        if sealed:
+        if is_sealed:
             return is_stamped(old) or old.read_bytes() == content
         with old.open("rb") as file:
             return file.readline(200).removeprefix(b"\xef\xbb\xbf").strip() == first_line

@@ -1,6 +1,6 @@
 """The next months of the outlets that exist."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 import numpy as np
@@ -11,7 +11,7 @@ from forecast.engine.draws import ends
 from forecast.engine.variances import Z90
 from forecast.frozen import frozen
 from forecast.names import counted, listed
-from forecast.records.basics import ENDS, Figure, Note, Setting
+from forecast.records.basics import ENDS, Figure, Note, Setting, warning
 from forecast.records.city import outlet_number
 from forecast.records.days import YEAR, date_of, first_of_month, sums_between
 from forecast.records.log import Log
@@ -122,26 +122,22 @@ def ahead(
         return found
 
     def by_outlet(label: str, when: Array, found: dict[str, Array]) -> pd.DataFrame:
-        outlet = pd.Categorical.from_codes(
-            np.repeat(np.arange(len(shown)), len(when)), pd.Index(names[shown])
-        )
-        columns = {name: values[:, shown].T.ravel() for name, values in found.items()}
-        return pd.DataFrame(
-            {"outlet": outlet, label: np.tile(when, len(shown))} | columns, copy=False
-        )
-
-    months, days = (
-        own.astype("datetime64[D]") for own in (first_of_month(edges[:-1]), every_day[:-1])
-    )
-    year = month_edges(start, start + YEAR)
+        codes = np.repeat(np.arange(len(shown)), len(when))
+        outlet = pd.Categorical.from_codes(codes, pd.Index(names[shown]))
+        columns = {"outlet": outlet, label: np.tile(when, len(shown))}
+        columns |= {name: values[:, shown].T.ravel() for name, values in found.items()}
+        return pd.DataFrame(columns, copy=False)
 
     def of_chain(edges: Array) -> pd.DataFrame:
         joint = (sales.sums(edges).sum(axis=1), *ends(sales.draw(edges, 0)))
-        return pd.DataFrame(
-            {"month": first_of_month(edges[:-1]).astype("datetime64[D]")}
-            | figures(joint, edges, True)
-        )
+        return pd.DataFrame({"month": _months(edges)} | figures(joint, edges, True))
 
+    days = chain_days = None
+    if is_daily:
+        dates = every_day[:-1].astype("datetime64[D]")
+        days = by_outlet("day", dates, figures(sales.days(), every_day))
+        chain_days = pd.DataFrame({"day": dates} | figures(sales.chain_days(), every_day, True))
+    year, whole = month_edges(start, start + YEAR), edges[[0, -1]]
     past = _past(actual, model.history.outlets, start)
     last_year = np.nansum(past[-YEAR:], axis=0) if len(past) >= YEAR - 7 else None
     next_year, low, high = (own[0] for own in sales.ranges(year[[0, -1]]))
@@ -149,10 +145,7 @@ def ahead(
     past_months = sums_between(np.nan_to_num(past), past_edges - past_edges[0])
     outlets = {
         "opened": [None if np.isnan(day) else date_of(day) for day in model.history.opened[shown]],
-        **{
-            name: v[0, shown]
-            for name, v in figures(sales.ranges(edges[[0, -1]]), edges[[0, -1]]).items()
-        },
+        **{name: own[0, shown] for name, own in figures(sales.ranges(whole), whole).items()},
         "next_year": next_year[shown],
         "next_year_low": low[shown],
         "next_year_high": high[shown],
@@ -165,19 +158,13 @@ def ahead(
         period=chain.period,
         start=date_of(start),
         outlets=pd.DataFrame(outlets, pd.Index(names[shown], name="outlet")),
-        days=by_outlet("day", days, figures(sales.days(), every_day)) if is_daily else None,
-        months=by_outlet("month", months, figures(sales.ranges(edges), edges)),
-        chain_days=pd.DataFrame({"day": days} | figures(sales.chain_days(), every_day, True))
-        if is_daily
-        else None,
+        days=days,
+        months=by_outlet("month", _months(edges), figures(sales.ranges(edges), edges)),
+        chain_days=chain_days,
         chain_months=of_chain(edges),
         total=sales.total(edges),
         history=_whole_months(past_edges, past_months.sum(axis=1)),
-        outlet_history=pd.DataFrame(
-            past_months.T[shown],
-            names[shown],
-            first_of_month(past_edges[:-1]).astype("datetime64[D]"),
-        ),
+        outlet_history=pd.DataFrame(past_months.T[shown], names[shown], _months(past_edges)),
         year_months=of_chain(year),
         last_year=None if last_year is None else float(last_year.sum()),
         next_year=expected.year(),
@@ -191,6 +178,10 @@ def ahead(
     )
 
 
+def _months(edges: Array) -> Array:
+    return first_of_month(edges[:-1]).astype("datetime64[D]")
+
+
 def _past(actual: Takings, outlets: Sequence[str], end: int) -> Array:
     """Days × outlets, as the sales were. NaN is a day with no record."""
     actual = actual.among(outlets)
@@ -202,26 +193,17 @@ def _whole_months(edges: Array, sums: Array) -> pd.DataFrame:
     return pd.DataFrame({"month": edges[:-1][whole].astype("datetime64[D]"), "actual": sums[whole]})
 
 
-def _notes(chain: Chain, model: Model, names: Array, end: int) -> list[Note]:
-    past, calendar, notes = model.history, chain.calendar, []
+def _notes(chain: Chain, model: Model, names: Array, end: int) -> Iterator[Note]:
+    past, calendar = model.history, chain.calendar
     if not model.knows_season:
         weeks = counted((past.end - past.start) / 7, "week")
-        notes.append(
-            Note(
-                f"With {weeks} of sales, the season is unknown, and the ranges are wider for it.",
-                True,
-            )
+        yield warning(
+            f"With {weeks} of sales, the season is unknown, and the ranges are wider for it."
         )
     if model.open_days.shut.any():
-        notes.append(
-            Note(
-                f"Taken as shut, and so not forecast: {listed(names[model.open_days.shut])}.", True
-            )
-        )
+        yield warning(f"Taken as shut, and so not forecast: {listed(names[model.open_days.shut])}.")
     if (young := past.opened > past.end - YOUNG).any():
-        notes.append(
-            Note(f"Still settling after opening, which is allowed for: {listed(names[young])}.")
-        )
+        yield Note(f"Still settling after opening, which is allowed for: {listed(names[young])}.")
     if not calendar.country and past.is_daily:
-        notes.append(Note("Festivals that move, such as Diwali, Eid and Easter, need --country."))
-    return [*notes, *calendar.notes(past.start, past.end, end)]
+        yield Note("Festivals that move, such as Diwali, Eid and Easter, need --country.")
+    yield from calendar.notes(past.start, past.end, end)

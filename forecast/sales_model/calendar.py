@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,8 +10,8 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed
-from forecast.records.basics import InputError, Note
-from forecast.records.days import DAY, as_date, date_of
+from forecast.records.basics import InputError, Note, warning
+from forecast.records.days import date_of
 from forecast.records.tables import CLOSED, Event
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -46,7 +46,7 @@ class Calendar:
     events: tuple[Event, ...] = ()
 
     def _holidays(self, days: Array) -> list[tuple[str, int, bool]]:
-        years = range(as_date(days[0] * DAY).year, as_date(days[-1] * DAY).year + 1)
+        years = range(date_of(days[0]).year, date_of(days[-1]).year + 1)
         return [own for year in years for own in _year(self.country, year)] if self.country else []
 
     def days_off(self, days: Array) -> Array:
@@ -57,14 +57,12 @@ class Calendar:
         found: dict[str, Array] = {}
         spelled: dict[str, str] = {}
         spans = [(name, day, day) for name, day, _ in self._holidays(days)]
-        spans += [
-            (e.name, e.first, e.last) for e in self.events if not e.outlet and e.name != CLOSED
-        ]
+        everywhere = (event for event in self.events if not event.outlet and event.name != CLOSED)
+        spans += [(event.name, event.first, event.last) for event in everywhere]
         for name, first, last in spans:
             if last >= days[0] and first <= days[-1]:
-                mask = found.setdefault(
-                    spelled.setdefault(key(name), name), np.zeros(len(days), bool)
-                )
+                name = spelled.setdefault(key(name), name)
+                mask = found.setdefault(name, np.zeros(len(days), bool))
                 mask[max(first - days[0], 0) : last + 1 - days[0]] = True
         return found
 
@@ -85,32 +83,21 @@ class Calendar:
         local = (e.name for e in self.events if e.outlet and e.name != CLOSED)
         return list({key(name): name for name in local}.values())
 
-    def notes(self, start: int, now: int, end: int) -> list[Note]:
+    def notes(self, start: int, now: int, end: int) -> Iterator[Note]:
         """What cannot be allowed for up to `end`, given sales from `start` until `now`."""
-        notes, past = [], self.named(np.arange(start, now)) if now > start else {}
-        seen = {
-            *map(key, past),
-            *(key(e.name) for e in self.events if e.last >= start and e.first < now),
-        }
-        to_come = (e.name for e in self.events if e.last >= now and e.first < end)
+        seen = set(map(key, self.named(np.arange(start, now)))) if now > start else set()
+        seen |= {key(e.name) for e in self.events if e.last >= start and e.first < now}
+        to_come = dict.fromkeys(e.name for e in self.events if e.last >= now and e.first < end)
         if unseen := [name for name in to_come if name != CLOSED and key(name) not in seen]:
-            notes.append(
-                Note(
-                    "Never seen in past sales, and so given no effect: "
-                    f"{listed(dict.fromkeys(unseen))}.",
-                    True,
-                )
-            )
+            yield warning(f"Never seen in past sales, and so given no effect: {listed(unseen)}.")
         # The package's tables of the festivals that move run out.
         years = range(date_of(now).year - 1, date_of(end - 1).year + 1) if self.country else ()
         counts = {year: len(_year(self.country, year)) for year in years}
         if lacking := [year for year, n in counts.items() if n <= LACKING * max(counts.values())]:
-            text = (
+            yield warning(
                 f"Not all of the festivals' dates are known for {lacking[-1]}. List those that "
                 "matter in an events table."
             )
-            notes.append(Note(text, True))
-        return notes
 
 
 def country_code(name: str, where: str) -> str:
@@ -135,9 +122,8 @@ def country_code(name: str, where: str) -> str:
         return "GB-ENG" if code == "GB" else code
     own = holidays.country_holidays(code, expand=False)
     regions = dict(zip(own.subdivisions, own.subdivisions, strict=True)) | own.subdivisions_aliases
-    if not (
-        found := {key(spelling): short for spelling, short in regions.items()}.get(key(region))
-    ):
+    by_key = {key(spelling): short for spelling, short in regions.items()}
+    if not (found := by_key.get(key(region))):
         raise InputError(
             f'{where}: "{region}" is not a region of {country}. {did_you_mean(region, regions)}'
             "Correct it, or give the country alone."
@@ -162,9 +148,8 @@ def _year(code: str, year: int) -> list[tuple[str, int, bool]]:
         for date in own:
             day = (date - date_of(0)).days
             for name in own.get_list(date):
-                found.setdefault(
-                    (re.sub(r" ?\(estimated\)|, estimated", "", name), day), category == "public"
-                )
+                plain = re.sub(r" ?\(estimated\)|, estimated", "", name)
+                found.setdefault((plain, day), category == "public")
                 if name in EASTER:
                     found.setdefault(("Easter Sunday", day - EASTER[name]), True)
     return [(name, day, is_public) for (name, day), is_public in found.items()]

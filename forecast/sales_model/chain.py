@@ -71,13 +71,8 @@ class Chain:
     def _history(self) -> tuple[History | None, list[Note]]:
         if not self.takings:
             return None, []
-        counted = self.takings.orders if self.counts_orders else None
-        return history(
-            self.takings,
-            self.takings.amounts if counted is None else counted,
-            self.calendar,
-            self.sites,
-        )
+        values = self.takings.orders if self.counts_orders else self.takings.amounts
+        return history(self.takings, np.asarray(values), self.calendar, self.sites)
 
     @property
     def history(self) -> History | None:

@@ -9,8 +9,8 @@ import numpy as np
 from forecast.arrays import Array, ratio
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
-from forecast.records.basics import InputError, Note
-from forecast.records.days import DAY, YEAR, as_date
+from forecast.records.basics import InputError, Note, warning
+from forecast.records.days import YEAR, date_of
 from forecast.records.tables import CLOSED, Site
 from forecast.records.takings import Takings
 from forecast.sales_model.calendar import Calendar
@@ -108,12 +108,12 @@ def history(
     _refuse_sales_when_closed(past)
     past, notes = _with_openings(past, sites), []
     if (cut_short := _cut_short(past)).any():
-        day = as_date(past.takings.first[cut_short].max() * DAY)
+        day = date_of(past.takings.first[cut_short].max())
         text = (
             f"The last period, from {day}, is far below its like, and was taken as only partly "
             "recorded."
         )
-        notes.append(Note(text, warning=True))
+        notes.append(warning(text))
         past = replace(past, unusable=past.unusable | cut_short)
     return past, notes
 
@@ -133,7 +133,7 @@ def _refuse_sales_when_closed(past: History) -> None:
         if rows.any():
             row = int(rows.argmax())
             raise InputError(
-                f"{event.where}: this closure covers {as_date(own.first[row] * DAY)}, but "
+                f"{event.where}: this closure covers {date_of(own.first[row])}, but "
                 f"{own.outlets[own.outlet[row]] or 'the outlet'} had sales then. Correct its "
                 "dates, or name the outlet that was closed."
             )
@@ -206,9 +206,8 @@ def renamed(takings: Takings) -> tuple[Takings, list[Note]]:
             becomes[old] = becomes[heirs[0]]
             names = takings.outlets[old], takings.outlets[heirs[0]]
             notes.append(
-                Note(
-                    f"{names[0]} stops just as {names[1]} starts, so they are taken as one outlet.",
-                    True,
+                warning(
+                    f"{names[0]} stops just as {names[1]} starts, so they are taken as one outlet."
                 )
             )
     if not notes:

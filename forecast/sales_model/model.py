@@ -47,6 +47,7 @@ LEAST_WALK = 0.004  # a week; sales that have never moved may still do so
 LARGEST_JUMP = 0.05  # the variance with which a past step counts towards steps to come
 FESTIVAL = 0.5  # the deviation of a named day's effect, where only longer periods show it
 IN_WEEKS = 400  # days ahead; past them, the level goes by months
+POLISHES = 4  # rounds of taking out the outlets' levels and the chain's in turn
 
 
 @frozen
@@ -123,16 +124,11 @@ def fit(history: History, until: int = 0, of_bills: bool = False) -> Model:
     lift, count = learn_openings(seen, level, history.opened)
     priors = _priors(seen, level, history, lift)
     each = [outlet_series(seen, n, level, prior, events) for n, prior in enumerate(priors)]
-    process, outlets = _condition(
-        Process(runs, (OUTLET if chain else CHAIN) * scale, lasting), each
-    )
-    outlets = [
-        replace(own, mean=own.mean + drift, growth=own.growth + drift[runs.past :])
-        for own in outlets
-    ]
-    paths = paths_of(
-        busy, chance * ~open_days.shut, effects.noise, runs, level, priors, each, outlets, chain
-    )
+    process = Process(runs, (OUTLET if chain else CHAIN) * scale, lasting)
+    process, outlets = _condition(process, each)
+    to_come, chance = drift[runs.past :], chance * ~open_days.shut
+    outlets = [replace(own, mean=own.mean + drift, growth=own.growth + to_come) for own in outlets]
+    paths = paths_of(busy, chance, effects.noise, runs, level, priors, each, outlets, chain)
     whole = np.append(np.hypot(sizes, process.sizes)[:-1], process.sizes[-1])
     return Model(history, effects, open_days, runs, outlets, chain, whole, (lift, count), paths)
 
@@ -148,9 +144,7 @@ def _condition(process: Process, each: Sequence[Series]) -> tuple[Process, list[
     explained = [replace(series, terms=list(series.terms), jumps=[]) for series in sample]
     for series in explained:
         process.explain(series, process.precision(series))
-    if any(
-        len(one.terms) != len(other.terms) for one, other in zip(sample, explained, strict=True)
-    ):
+    if sum(len(own.terms) for own in explained) > sum(len(own.terms) for own in sample):
         process = process.fitted(explained, prior)
     update = partial(_posterior, process, among_others=len(each) > 1)
     return process, side_by_side(update, each, len(each) > SAMPLED)
@@ -159,9 +153,8 @@ def _condition(process: Process, each: Sequence[Series]) -> tuple[Process, list[
 def _posterior(process: Process, series: Series, among_others: bool) -> Posterior:
     """An outlet far wilder than the others, such as one on a beach, gets sizes of its own."""
     precision = process.precision(series)
-    if among_others and series.values @ precision @ series.values > WILD * (
-        len(series.seen) + EVIDENCE
-    ):
+    misfit = series.values @ precision @ series.values
+    if among_others and misfit > WILD * (len(series.seen) + EVIDENCE):
         process = process.fitted([series], process.sizes)
         precision = process.precision(series)
     return process.posterior(series, process.explain(series, precision))
@@ -171,27 +164,27 @@ def _chain_series(seen: Observations, history: History, events: list[Term]) -> S
     """What the settled outlets share, with the highest and lowest of them reined in."""
     runs = seen.runs
     young = runs.middle[: runs.past, None] < history.opened + SETTLED
-    values = np.where(
-        young & (np.isfinite(seen.values) & ~young).any(axis=1, keepdims=True), np.nan, seen.values
-    )
+    is_seen = np.isfinite(seen.values)
+    has_settled = (is_seen & ~young).any(axis=1, keepdims=True)
+    values = np.where(young & has_settled, np.nan, seen.values)
     count = np.isfinite(values).sum(axis=1)
     rows = np.flatnonzero(count)
     values, count = values[rows][:, np.isfinite(values).any(axis=0)], count[rows]
     shared = np.zeros(len(rows))
-    for _ in range(4):
+    for _ in range(POLISHES):
         own = values - _quantile(values.T - shared, 0.5)
-        shared = np.nanmean(
-            np.clip(own, _quantile(own, 0.25)[:, None], _quantile(own, 0.75)[:, None]), axis=1
-        )
-    noise = (
-        np.where(np.isfinite(seen.values[rows]), seen.noise[rows], 0).sum(axis=1)
-        / np.isfinite(seen.values[rows]).sum(axis=1)
-        / count
-    )
+        low, high = _quantile(own, 0.25), _quantile(own, 0.75)
+        shared = np.nanmean(np.clip(own, low[:, None], high[:, None]), axis=1)
+    noise = _mean(seen.noise[rows].T, is_seen[rows].T) / count
     terms = [Term("level", np.ones(len(runs.first)), ANY_LEVEL), *events]
     if np.isfinite(history.opened).all():
         terms += Prior(None, ANY_OPENING, float(history.opened.min())).terms(runs)[1:]
     return Series(rows, shared, noise, terms)
+
+
+def _mean(table: Array, kept: Array) -> Array:
+    """Of each column's kept cells."""
+    return ratio(np.where(kept, table, 0).sum(axis=0), kept.sum(axis=0))
 
 
 def _quantile(table: Array, share: float) -> Array:
@@ -209,9 +202,8 @@ def _events(history: History, runs: Runs) -> list[Term]:
     terms = []
     for name, mask in history.calendar.named(days).items():
         running = np.append(0, np.cumsum(mask))
-        share = (running[runs.end - days[0]] - running[runs.first - days[0]]) / (
-            runs.end - runs.first
-        )
+        share = running[runs.end - days[0]] - running[runs.first - days[0]]
+        share = share / (runs.end - runs.first)
         if share[: runs.past].any():
             terms.append(Term(f"event {name}", share, FESTIVAL**2))
     return terms
@@ -219,18 +211,11 @@ def _events(history: History, runs: Runs) -> list[Term]:
 
 def _priors(seen: Observations, level: Array, history: History, lift: Belief) -> list[Prior]:
     """A young outlet is expected to settle at about the size of the others."""
-    recent = (seen.runs.middle[: seen.runs.past] > history.end - YEAR)[:, None] & np.isfinite(
-        seen.values
-    )
-    own = ratio(
-        np.where(recent, seen.values - level[: seen.runs.past, None], 0).sum(axis=0),
-        recent.sum(axis=0),
-    )
-    size = spread_of(own[recent.any(axis=0) & ~(history.opened > history.end - YEAR)])
-    ever = np.isfinite(seen.values)
-    own = ratio(
-        np.where(ever, seen.values - level[: seen.runs.past, None], 0).sum(axis=0), ever.sum(axis=0)
-    )
+    past, ever = seen.runs.past, np.isfinite(seen.values)
+    departures = seen.values - level[:past, None]
+    recent = ever & (seen.runs.middle[:past] > history.end - YEAR)[:, None]
+    is_old = recent.any(axis=0) & ~(history.opened > history.end - YEAR)
+    size, own = spread_of(_mean(departures, recent)[is_old]), _mean(departures, ever)
     priors = []
     for n, opened in enumerate(history.opened.tolist()):
         anything = Belief(own[n], np.sqrt(ANY_LEVEL))
@@ -244,9 +229,8 @@ def outlet_series(
 ) -> Series:
     rows = np.flatnonzero(np.isfinite(seen.values[:, outlet]))
     values = seen.values[rows, outlet] - (level + prior.mean(seen.runs))[rows]
-    return Series(
-        rows, values, seen.noise[rows, outlet], [*prior.terms(seen.runs, values[-4:]), *events]
-    )
+    terms = [*prior.terms(seen.runs, values[-4:]), *events]
+    return Series(rows, values, seen.noise[rows, outlet], terms)
 
 
 def _steps_to_come(runs: Runs, each: Sequence[Series]) -> Array:

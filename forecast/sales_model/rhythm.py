@@ -60,16 +60,12 @@ def portions(log: Log | None, outlets: list[str], sales: Array, start: int) -> p
     assert log.day is not None
     day = weekday(log.day)
     (units,) = log.by_item(day, 7, log.units)
-    usual = np.outer(np.bincount(day, log.values, 7), ratio(units.sum(axis=0), log.net.sum()))
-    per_sale = (
-        ratio(units.sum(axis=0), log.net.sum()) * (units + LIKE_ANY_DAY) / (usual + LIKE_ANY_DAY)
-    )
+    overall = ratio(units.sum(axis=0), log.net.sum())
+    usual = np.outer(np.bincount(day, log.values, 7), overall)
+    per_sale = overall * (units + LIKE_ANY_DAY) / (usual + LIKE_ANY_DAY)
     days = start + np.arange(len(sales))
-    table = pd.DataFrame(
-        (per_sale[weekday(days)] * sales[:, None]).T,
-        pd.Index(log.items, name="item"),
-        days.astype("datetime64[D]"),
-    )
+    made, items = per_sale[weekday(days)] * sales[:, None], pd.Index(log.items, name="item")
+    table = pd.DataFrame(made.T, items, days.astype("datetime64[D]"))
     best_first = np.argsort(-units.sum(axis=0), kind="stable")
     return table.iloc[best_first[: np.count_nonzero(units.any(axis=0))]]
 

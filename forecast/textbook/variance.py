@@ -9,7 +9,7 @@ from forecast import progress
 from forecast.arrays import Array
 from forecast.engine.sampling import Normal, Uniform, importance_sampling, monte_carlo
 from forecast.frozen import frozen
-from forecast.records.basics import InputError, Note, Tabulated
+from forecast.records.basics import InputError, Note, Tabulated, warning
 
 TARGET = Uniform(0, 10)
 TRUE_VALUE = float(1 - np.exp(-10))
@@ -103,7 +103,7 @@ def variance_experiment(
         weighted_variance,
         bool(poor),
         pd.DataFrame({"x": x, "function": function(x), **densities}),
-        tuple(Note(text, warning=True) for text in notes),
+        tuple(warning(text) for text in notes),
     )
 
 

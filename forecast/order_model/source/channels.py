@@ -9,8 +9,8 @@ from forecast.arrays import Array
 from forecast.names import squash
 
 PLATFORMS = (
-    "zomato|swiggy|uber|doordash|grubhub|just "
-    "?eat|deliveroo|rappi|ifood|glovo|wolt|grab|gofood|talabat|foodpanda|careem|magicpin|lieferando|menulog"
+    "zomato|swiggy|uber|doordash|grubhub|just ?eat|deliveroo|rappi|ifood|glovo|wolt|grab|gofood"
+    "|talabat|foodpanda|careem|magicpin|lieferando|menulog"
 )
 KINDS = {
     "delivery": f"{PLATFORMS}|deliver|domicilio|livraison|liefer|entrega|aggregator",
@@ -25,19 +25,16 @@ def kind_of(channel: str) -> str:
 
 
 def of_its_kind(channel: str, names: Sequence[str]) -> Array:
-    return np.array(
-        [bool(kind_of(name)) and kind_of(name) == kind_of(channel) for name in names], bool
-    )
+    kind = kind_of(channel)
+    return np.array([bool(kind) and kind_of(name) == kind for name in names], bool)
 
 
 def stands_for(channel: str, names: Sequence[str]) -> Array:
     """The mask of the names that a channel means: itself, or all of its kind. A brand is itself."""
     itself = np.array([squash(name) == squash(channel) for name in names], bool)
-    return (
-        itself
-        if itself.any() or re.search(PLATFORMS, channel, re.I)
-        else of_its_kind(channel, names)
-    )
+    if itself.any() or re.search(PLATFORMS, channel, re.I):
+        return itself
+    return of_its_kind(channel, names)
 
 
 def applies_to(channel: str, names: Sequence[str]) -> Array:

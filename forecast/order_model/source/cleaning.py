@@ -8,8 +8,8 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.frozen import frozen
 from forecast.names import counted, listed
-from forecast.records.basics import Note
-from forecast.records.days import DAY, as_date
+from forecast.records.basics import Note, warning
+from forecast.records.days import date_of
 from forecast.records.log import Log
 from forecast.records.strays import strays
 from forecast.records.tables import CLOSED, Event
@@ -31,8 +31,8 @@ class Cleaned:
 def cleaned(log: Log) -> Cleaned:
     notes = []
     if log.day is not None and (far := strays(log.day)).any():
-        named = (f"{log.where(t)} ({as_date(int(log.day[t]) * DAY)})" for t in np.flatnonzero(far))
-        notes.append(Note(f"Set aside, as dated far from all the rest: {listed(named, 3)}.", True))
+        named = (f"{log.where(t)} ({date_of(int(log.day[t]))})" for t in np.flatnonzero(far))
+        notes.append(warning(f"Set aside, as dated far from all the rest: {listed(named, 3)}."))
         log = log.take(~far)
     if (absurd := _absurd(log.sizes) | _absurd(np.abs(log.values))).any():
         named = (
@@ -40,7 +40,7 @@ def cleaned(log: Log) -> Cleaned:
             for t in np.flatnonzero(absurd)
         )
         text = f"Set aside as too large to be real: the order at {listed(named, 3)}."
-        notes.append(Note(f"{text} If it is a typing error, correct it.", warning=True))
+        notes.append(warning(f"{text} If it is a typing error, correct it."))
         log = log.take(~absurd)
     if not (unpaid := (log.gross <= 0) & (log.units > 0)).any():
         return Cleaned(log, {}, tuple(notes))

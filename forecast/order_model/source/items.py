@@ -8,10 +8,10 @@ import numpy as np
 from forecast.arrays import Array
 from forecast.frozen import frozen
 from forecast.names import NO_NAME, did_you_mean, key
-from forecast.records.basics import HALF_POINT, InputError, Note
+from forecast.records.basics import HALF_POINT, InputError, Note, warning
 from forecast.records.city import City
 from forecast.records.log import Log
-from forecast.records.recorded import by_day, joined
+from forecast.records.recorded import all_takings
 from forecast.records.tables import Entry, MenuItem, Mix
 from forecast.settings import value_of
 
@@ -49,11 +49,8 @@ def from_tables(
             )
         if city.takings:
             one, value = np.ones(1), np.array([bill or 1.0])
-            return (
-                ItemTotals((NO_NAME,), ("",), one, value, value, one, value, one * 0, False),
-                1,
-                (),
-            )
+            bills = ItemTotals((NO_NAME,), ("",), one, value, value, one, value, one * 0, False)
+            return bills, 1, ()
         why = "its log is empty" if city.account.logs else "no order log was found"
         raise city.refusal(
             f"{city.title} has no orders: {why}. Add an export from the till, or a menu and a mix."
@@ -92,11 +89,8 @@ def _size(
     city: City, mix: Mix, bill: float | None, units: float, sales: float
 ) -> tuple[float, Note]:
     if given := city.plan.get("items_per_order"):
-        text = (
-            f"{city.title} has no order log, so an order is {given.value:g} items, as its plan "
-            "says."
-        )
-        return given.value, Note(text)
+        text = f"an order is {given.value:g} items, as its plan says."
+        return given.value, Note(f"{city.title} has no order log, so {text}")
     if bill:
         size = bill / (sales / units)
         return size, Note(f"An order is {size:.2f} items, by {city.title}'s count of bills.")
@@ -106,20 +100,17 @@ def _size(
             f"{city.title}'s plan (a plan.csv with the columns setting and value): it is "
             f"{units:,.0f} items ÷ the number of bills. Or export the till's order lines."
         )
-    text = (
-        f"{city.title} has no order log, so its orders were simulated from its mix and menu: one "
-        "item each."
-    )
-    return 1.0, Note(text, warning=True)
+    text = "its orders were simulated from its mix and menu: one item each."
+    return 1.0, warning(f"{city.title} has no order log, so {text}")
 
 
 def mix_disagrees(city: City, items: ItemTotals) -> list[Note]:
     if not (mix := _whole_mix(city)) or not items.itemised:
         return []
-    stated = np.array(
-        [e.value if (e := mix.entries.get(key(n))) else 0 for n in items.names], float
+    whole = sum(entry.value for entry in mix.entries.values())
+    stated = (
+        np.array([e.value if (e := mix.entries.get(key(n))) else 0 for n in items.names]) / whole
     )
-    stated /= sum(entry.value for entry in mix.entries.values())
     worst = int(np.abs(stated - items.shares).argmax())
     text = (
         f"{mix.address} and the log disagree: {items.names[worst]} is {stated[worst]:.1%} of the "
@@ -131,26 +122,14 @@ def mix_disagrees(city: City, items: ItemTotals) -> list[Note]:
 def as_summary(city: City, log: Log) -> City:
     """A day's sales of each item are totals and an item summary, and no orders."""
     address = log.origins[0].address
-    rows = list(
-        zip(
-            log.items,
-            log.categories,
-            np.bincount(log.item, log.units),
-            np.bincount(log.item, log.net),
-            strict=True,
-        )
-    )
-    entries = {key(name): Entry(name, units, address, net) for name, _, units, net in rows if units}
-    menu = {
-        key(name): MenuItem(name, address, net / units, category, None, True, True)
-        for name, category, units, net in rows
-        if units
-    }
+    entries, menu = {}, {}
+    sums = (np.bincount(log.item, own) for own in (log.units, log.net))
+    for name, category, units, net in zip(log.items, log.categories, *sums, strict=True):
+        if units:
+            entries[key(name)] = Entry(name, units, address, net)
+            menu[key(name)] = MenuItem(
+                name, address, net / units, category, average=True, paid=True
+            )
     mixes = (Mix(address, "item", "count", entries, of_sales=True), *city.mixes)
-    return replace(
-        city,
-        log=None,
-        takings=joined(city.takings, by_day(log)),
-        mixes=mixes,
-        menu=menu | city.menu,
-    )
+    takings = all_takings(city.takings, log)
+    return replace(city, log=None, takings=takings, mixes=mixes, menu=menu | city.menu)

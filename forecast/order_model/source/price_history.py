@@ -7,7 +7,7 @@ in channels or in outlets is no change in price.
 
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ import pandas as pd
 from forecast.arrays import Array, by_blocks, compact, ratio, sum_by
 from forecast.frozen import frozen
 from forecast.order_model.source.change_points import spells
-from forecast.records.log import Log
+from forecast.records.log import Labels, Log
 from forecast.records.tickets import Tickets
 
 EVIDENCE = 3  # lines that a price needs, and days that a rise needs
@@ -26,6 +26,7 @@ SEASON = 90  # days; a price that goes back within these was temporary
 MOVED = 0.005  # a smaller step, on the log scale, is rounding
 ENOUGH = 300_000  # lines, that show all of the prices that matter
 GRAIN = 1000  # prices are compared to a thousandth
+QUANTILES = (0.3, 0.5, 0.7)  # the cheap, middling and dear lines
 
 
 @frozen
@@ -101,9 +102,8 @@ def price_history(whole: Log) -> PriceHistory:
     of_line = to_latest[spell]
     current, money = unchanged.current.copy(), log.gross[rows] * of_line
     current[rows] = (of_line == 1) & ~temporary[spell]
-    other = ratio(
-        np.bincount(item, money * otherwise[spell], items), np.bincount(item, money, items), 1
-    )
+    other = np.bincount(item, money * otherwise[spell], items)
+    other = ratio(other, np.bincount(item, money, items), 1)
     if (factor == 1).all():
         return replace(unchanged, current=current, otherwise=other)
     days = whole.day - first
@@ -135,21 +135,13 @@ def _sample(log: Log) -> Log:
     luck = np.random.default_rng(0).random(len(log.item), np.float32)
     lines = np.flatnonzero(by_blocks(lambda own: luck[own] < chance.take(log.item[own]), len(luck)))
     tickets = log.tickets.of_line[lines]
-    return replace(
-        log,
-        tickets=Tickets(np.arange(len(lines) + 1)),
-        **{
-            name: own[lines]
-            for name in ("item", "units", "gross", "net", "plain")
-            if (own := getattr(log, name)) is not None
-        },
-        **{
-            name: replace(own, codes=own.codes[tickets])
-            for name in ("outlet", "channel")
-            if (own := getattr(log, name))
-        },
-        time=None if log.time is None else log.time[tickets],
-    )
+    parts: dict[str, Any] = {"tickets": Tickets(np.arange(len(lines) + 1))}
+    for name in ("item", "units", "gross", "net", "plain", "time", "outlet", "channel"):
+        if isinstance(own := getattr(log, name), Labels):
+            parts[name] = replace(own, codes=own.codes[tickets])
+        elif own is not None:
+            parts[name] = own[tickets if name == "time" else lines]
+    return replace(log, **parts)
 
 
 @frozen
@@ -164,10 +156,8 @@ class _PriceLists:
         own, cell = lines >= OWN_LIST, np.arange(lines.size).reshape(shape)
         shared = np.where(own, lines.size, cell).min(axis=2, keepdims=True)
         is_followed = own | ((lines * ~own).sum(axis=2, keepdims=True) > 0)
-        _, number = compact(
-            np.where(is_followed, np.where(own, cell, shared), lines.size).ravel(), lines.size + 1
-        )
-        return cls(number.astype(np.int64))
+        lists = np.where(is_followed, np.where(own, cell, shared), lines.size)
+        return cls(compact(lists.ravel(), lines.size + 1)[1].astype(np.int64))
 
     def numbers(self, log: Log, lines: Array | slice) -> Array:
         return self.number.take(_cells(log, lines)[0])
@@ -203,16 +193,9 @@ def _spells(when: Array, level: Array, levels: Array, span: int) -> tuple[list[_
     count = np.diff(at, append=len(spell))
     mean = np.add.reduceat(price, at) / count
     variance = np.maximum(np.add.reduceat(price**2, at) / count / mean**2 - 1, 0)
-    columns = (
-        *(
-            c[several]
-            for c in (np.arange(len(series)), series, days[begins], days[ends - 1], ends - begins)
-        ),
-        count,
-        *(price[at + (share * count).astype(int)] for share in (0.3, 0.5, 0.7)),
-        mean,
-        np.sqrt(variance / count),
-    )
+    places = np.arange(len(series)), series, days[begins], days[ends - 1], ends - begins
+    prices = (price[at + (share * count).astype(int)] for share in QUANTILES)
+    columns = *(own[several] for own in places), count, *prices, mean, np.sqrt(variance / count)
     return list(map(_Spell, *(column.tolist() for column in columns))), days[begins]
 
 
@@ -221,7 +204,9 @@ def _step(old: _Spell, new: _Spell) -> int:
     moves = (new.low / old.low, new.median / old.median, new.high / old.high)
     if min(old.lines, new.lines) < EVIDENCE:
         return 0
-    return 1 if min(moves) > 1 + MOVED else -1 if max(moves) < 1 - MOVED else 0
+    if min(moves) > 1 + MOVED:
+        return 1
+    return -1 if max(moves) < 1 - MOVED else 0
 
 
 def _rise(old: _Spell, new: _Spell) -> float:
@@ -237,12 +222,10 @@ def _judge(own: list[_Spell], factor: Array, temporary: Array, otherwise: Array)
     for number, spell in enumerate(own):
         if step := _step(regular, spell):
             soon = (later for later in own[number + 1 :] if later.first - spell.first <= SEASON)
-            lasted = end.last - own[number - 1].last
-            brief = (
-                lasted < LASTING
-                if step < 0
-                else end is spell and spell.days < min(EVIDENCE, regular.days)
-            )
+            if step < 0:
+                brief = end.last - own[number - 1].last < LASTING
+            else:
+                brief = end is spell and spell.days < min(EVIDENCE, regular.days)
             if brief or any(_step(regular, later) != step for later in soon):
                 temporary[spell.number] = True
             else:

@@ -39,9 +39,8 @@ class ListPrices:
         return cls(prices, prices, prices, np.ones(len(prices)), np.ones(len(prices)))
 
     def take(self, items: Array) -> "ListPrices":
-        return replace(
-            self, **{name: own[items] for name, own in vars(self).items() if name != "outlet_tiers"}
-        )
+        of_items = (name for name in vars(self) if name != "outlet_tiers")
+        return replace(self, **{name: getattr(self, name)[items] for name in of_items})
 
 
 def list_prices(history: PriceHistory) -> ListPrices:
@@ -55,29 +54,25 @@ def list_prices(history: PriceHistory) -> ListPrices:
         for own in (log.outlet, log.channel)
     )
     outlets, channels = (len(own.names) if own else 1 for own in (log.outlet, log.channel))
-    keys, count = np.unique(
-        (pairs.of_line[lines] * channels + channel) * outlets + outlet, return_counts=True
-    )
+    keys = (pairs.of_line[lines] * channels + channel) * outlets + outlet
+    keys, count = np.unique(keys, return_counts=True)
     pair, channel, outlet = np.unravel_index(keys, (len(pairs.item), channels, outlets))
     item, price = pairs.item[pair], pairs.price[pair]
 
     # An outlet's own price counts where its lines show one, and else that of all the outlets.
     pooled = _commonest(item * channels + channel, price, count, 1)
-    own = _commonest((item * channels + channel) * outlets + outlet, price, count, EVIDENCE)
+    cell = (item * channels + channel) * outlets + outlet
+    own = _commonest(cell, price, count, EVIDENCE)
     base, low, high = np.where(np.isnan(own), pooled, own)
     at_list = count[price == base].sum() / max(count.sum(), 1)
-    _, first, cell = np.unique((item * channels + channel) * outlets + outlet, True, True)
-    item, channel, outlet, base, low, high = (
-        own[first] for own in (item, channel, outlet, base, low, high)
-    )
+    _, first, cell = np.unique(cell, return_index=True, return_inverse=True)
+    item, channel, outlet = item[first], channel[first], outlet[first]
+    base, low, high = base[first], low[first], high[first]
     count, base = np.bincount(cell, count, len(first)) * ~np.isnan(base), np.nan_to_num(base)
 
     def mean(values: Array, by: Array, size: int, weights: Array = count) -> Array:
-        return ratio(
-            np.bincount(by, np.nan_to_num(values) * weights, size),
-            np.bincount(by, weights, size),
-            np.nan,
-        )
+        sums = np.bincount(by, np.nan_to_num(values) * weights, size)
+        return ratio(sums, np.bincount(by, weights, size), np.nan)
 
     tiers, markups = np.ones(outlets), np.ones(channels)
     for _ in range(ROUNDS if outlets * channels > 1 else 0):
@@ -96,17 +91,15 @@ def list_prices(history: PriceHistory) -> ListPrices:
     markup = markups[channel] / markups[counter]
     listed, least, most = (mean(own / markup, item, items, weights) for own in (base, low, high))
     tier, marked_up = mean(tiers[outlet], item, items, weights), mean(base, item, items) / listed
-    return ListPrices(
-        listed, least, most, np.nan_to_num(tier, nan=1), np.nan_to_num(marked_up, nan=1), tiers
-    )
+    tier, marked_up = np.nan_to_num([tier, marked_up], nan=1)
+    return ListPrices(listed, least, most, tier, marked_up, tiers)
 
 
 def _counter(log: Log, lines: Array) -> int:
     """The channel whose prices a menu shows: the busiest that is not delivery."""
     names = log.channel.names if log.channel else ("",)
-    return max(
-        range(len(names)), key=lambda n: (lines[n] > 0, kind_of(names[n]) != "delivery", lines[n])
-    )
+    merits = [(n > 0, kind_of(name) != "delivery", n) for name, n in zip(names, lines, strict=True)]
+    return merits.index(max(merits))
 
 
 def _commonest(cell: Array, price: Array, count: Array, fewest: int) -> Array:
@@ -118,19 +111,16 @@ def _commonest(cell: Array, price: Array, count: Array, fewest: int) -> Array:
     most = np.zeros(len(cell))
     np.maximum.at(most, cell, lines)
     most, all_lines = most[cell], all_lines[cell]
-    is_clear = (most >= fewest) & (
-        (2 * most > all_lines) | ((most >= EVIDENCE) & (most >= 2 * OFTEN * all_lines))
-    )
+    stands_out = (most >= EVIDENCE) & (most >= 2 * OFTEN * all_lines)
+    is_clear = (most >= fewest) & (stands_out | (2 * most > all_lines))
 
     def among(rows: Array, pick: np.ufunc) -> Array:
         found = np.full(len(cell), np.nan)
         pick.at(found, cell[rows & is_clear], price[rows & is_clear])
         return found[cell]
 
-    often = lines >= OFTEN * all_lines
-    return np.array(
-        [among(lines >= AS_COMMON * most, np.fmin), among(often, np.fmin), among(often, np.fmax)]
-    )
+    often, commonest = lines >= OFTEN * all_lines, among(lines >= AS_COMMON * most, np.fmin)
+    return np.array([commonest, among(often, np.fmin), among(often, np.fmax)])
 
 
 def menu_tax(

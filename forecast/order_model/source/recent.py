@@ -10,7 +10,7 @@ BLOCK = 28  # days; blocks are counted back from the log's end
 YEAR_OF_BLOCKS = 13
 LOOK_BACKS = (3, 6, YEAR_OF_BLOCKS, 2 * YEAR_OF_BLOCKS)
 TRIALS = 6  # recent blocks, each forecast from those before it
-TOLERATED = 1.3  # times the best look-back's error, and a point more
+TOLERATED, POINT = 1.3, 0.01  # times the best look-back's error, and a point more
 SIZEABLE = 0.005  # a dish's share of sales while it was on sale
 WORTH_DROPPING = 0.01  # the share of all sales that dropped dishes must have had
 MISSED, SURELY_MISSED = 10, 50  # sales that were due and did not come, in two blocks or in one
@@ -34,11 +34,8 @@ def recent_orders(log: Log, on_menu: Array) -> tuple[Array | None, str]:
         why = f"the others hold what is no longer sold ({names})"
     if kept.all():
         return None, ""
-    return (
-        kept[block],
-        f"The forecast starts from {counted(kept.sum() * BLOCK / 7, 'week')} of the orders, since "
-        f"{why}.",
-    )
+    weeks = counted(kept.sum() * BLOCK / 7, "week")
+    return kept[block], f"The forecast starts from {weeks} of the orders, since {why}."
 
 
 def _best_look_back(money: Array, orders: Array) -> int:
@@ -57,24 +54,20 @@ def _best_look_back(money: Array, orders: Array) -> int:
 
     lengths = [*(n for n in LOOK_BACKS if n < len(orders)), len(orders)]
     table = np.array([errors(1, length) for length in lengths])
-    good_enough = TOLERATED * table.min(axis=0) + 0.01
-    best = max(
-        (n for n, row in zip(lengths, table, strict=True) if (row <= good_enough).all()),
-        default=lengths[table.sum(axis=1).argmin()],
-    )
+    good_enough = TOLERATED * table.min(axis=0) + POINT
+    good = [n for n, row in zip(lengths, table, strict=True) if (row <= good_enough).all()]
+    best = max(good, default=lengths[table.sum(axis=1).argmin()])
     # If last year's same weeks do as well, the difference is the season, and a year has them all.
-    seasonal = (
-        len(orders) >= YEAR_OF_BLOCKS + TRIALS
-        and (errors(YEAR_OF_BLOCKS - 1, 3) <= good_enough).all()
-    )
-    return max(best, YEAR_OF_BLOCKS) if seasonal else best
+    has_last_year = len(orders) >= YEAR_OF_BLOCKS + TRIALS
+    if has_last_year and (errors(YEAR_OF_BLOCKS - 1, 3) <= good_enough).all():
+        return max(best, YEAR_OF_BLOCKS)
+    return best
 
 
 def _seasonal(money: Array) -> Array:
     """The dishes that were missing a year ago too, having been sold before that."""
-    return (money[YEAR_OF_BLOCKS : YEAR_OF_BLOCKS + 1].sum(axis=0) <= 0) & (
-        money[YEAR_OF_BLOCKS + 1 :].sum(axis=0) > 0
-    )
+    then, before = money[YEAR_OF_BLOCKS : YEAR_OF_BLOCKS + 1], money[YEAR_OF_BLOCKS + 1 :]
+    return (then.sum(axis=0) <= 0) & (before.sum(axis=0) > 0)
 
 
 def _dropped(money: Array, orders: Array, kept: Array) -> Array:

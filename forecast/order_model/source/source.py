@@ -24,7 +24,7 @@ from forecast.records.basics import HALF_CENT, InputError, Note
 from forecast.records.city import City
 from forecast.records.days import DAY, other_way_round
 from forecast.records.log import Log
-from forecast.records.recorded import by_day, joined, orders_per_day
+from forecast.records.recorded import all_takings, by_day, orders_per_day
 from forecast.records.tables import MenuItem
 from forecast.records.takings import Takings
 from forecast.sales_model.chain import Chain
@@ -75,9 +75,8 @@ class Source:
     @property
     def counts_orders(self) -> bool:
         """If not, an order stands for one unit of money, and is never shown."""
-        return bool(
-            self.orders or self.items.itemised or (self.takings and self.takings.revenue_per_order)
-        )
+        has_bills = self.takings and self.takings.revenue_per_order
+        return bool(self.orders or self.items.itemised or has_bills)
 
     @property
     def orders_per_day(self) -> float | None:
@@ -119,9 +118,8 @@ class Source:
     @cached_property
     def realisation(self) -> float:
         """Net sales for each unit of list price, after markups, add-ons, discounts and refunds."""
-        return float(
-            ratio(self.items.sold @ self.items.paid, self.items.sold @ self.prices.base, 1)
-        )
+        sold = self.items.sold
+        return float(ratio(sold @ self.items.paid, sold @ self.prices.base, 1))
 
     @cached_property
     def rule_of_thumb(self) -> Thumb:
@@ -145,27 +143,23 @@ def prepare(city: City, for_orders: bool = True) -> Source:
 
 def _from_tables(city: City, for_orders: bool) -> Source:
     """Any bills give the size of an order, and a summary what is in it."""
-    takings = joined(city.takings, by_day(city.log) if city.log else None)
-    bill = (
-        takings.revenue_per_order if takings else city.log.revenue_per_order if city.log else None
-    )
+    takings = all_takings(city.takings, city.log)
+    bill = bills.revenue_per_order if (bills := takings or city.log) else None
     items, size, notes = from_tables(replace(city, takings=takings), bill, for_orders)
     stated = city.plan.get("sales_tax")
-    with_tax = np.full(len(items.names), 1 + stated.value) if stated else None
-    value, prices = float(size * items.shares @ items.logged), items.list_price
     return Source(
-        city,
-        items,
-        None,
-        size,
-        value,
-        size,
-        ListPrices.certain(prices),
-        prices,
-        with_tax,
-        takings,
-        takings,
-        notes,
+        city=city,
+        items=items,
+        orders=None,
+        items_per_order=size,
+        revenue_per_order=float(size * items.shares @ items.logged),
+        size=size,
+        prices=ListPrices.certain(items.list_price),
+        price_today=items.list_price,
+        with_tax=np.full(len(items.names), 1 + stated.value) if stated else None,
+        takings=takings,
+        takings_today=takings,
+        notes=notes,
     )
 
 
@@ -181,49 +175,41 @@ def _from_log(city: City, log: Log, for_orders: bool) -> Source:
     if whole.date_question and _day_order_matters(ordinary, history):
         raise InputError(whole.date_question)
     pricing = Task(lambda: list_prices(history) if whole.itemised else None)
-    repriced = history.repriced
+
     on_menu = [city.menu.get(key(name)) for name in ordinary.items]
-    kept, why = recent_orders(repriced, np.array([bool(m and m.price) for m in on_menu]))
-    recent = repriced
+    kept, why = recent_orders(history.repriced, np.array([bool(m and m.price) for m in on_menu]))
+    recent = repriced = history.repriced
     if kept is not None:
         recent, as_logged = repriced.take(kept), Baskets.of(ordinary.take(kept))
-    baskets = (
-        as_logged if repriced is ordinary else replace(Baskets.of(recent), units=as_logged.units)
-    )
+    baskets = as_logged
+    if repriced is not ordinary:
+        baskets = replace(Baskets.of(recent), units=as_logged.units)
     names = tuple(recent.items[i] for i in baskets.items)
     sold = pd.Index(ordinary.items).get_indexer(pd.Index(names))
+    listings = [on_menu[i] or MenuItem("", "") for i in sold]
     items = ItemTotals(
         names=names,
         categories=tuple(
-            ((m := on_menu[i]) and m.category) or ordinary.categories[i] for i in sold
+            m.category or ordinary.categories[i] for m, i in zip(listings, sold, strict=True)
         ),
         sold=baskets.sold,
         paid=baskets.paid,
         logged=as_logged.paid,
         otherwise=history.otherwise[sold],
-        list_price=np.array(
-            [m.price if (m := on_menu[i]) and not m.average else None for i in sold], float
-        ),
+        list_price=np.array([None if m.average else m.price for m in listings], float),
         tax_rates=ordinary.tax_rates[sold],
         itemised=whole.itemised,
     )
+
     prices = every.take(sold) if (every := pricing.result()) else ListPrices.certain(items.paid)
     with_tax, tax_notes = menu_tax(city, items.list_price, prices.base, items.tax_rates)
-    prices, today = _beside_menu(
-        prices, items, items.list_price / (1 if with_tax is None else with_tax)
-    )
-    takings = takings_today = joined(city.takings, by_day(whole))
+    menu = items.list_price if with_tax is None else items.list_price / with_tax
+    prices, today = _beside_menu(prices, items, menu)
+    takings = takings_today = all_takings(city.takings, whole)
     if repriced is not ordinary and not city.takings:
-        takings_today = by_day(
-            repriced if ordinary is whole else _with_special_days(whole, ordinary, repriced)
-        )
-    notes = [
-        *clean.notes,
-        *([Note(why)] if why else []),
-        *tax_notes,
-        *_price_notes(city.title, items, prices.base, today),
-        *mix_disagrees(city, items),
-    ]
+        takings_today = by_day(_with_special_days(whole, ordinary, repriced))
+    notes = [*clean.notes, *([Note(why)] if why else []), *tax_notes]
+    notes += [*_price_notes(city.title, items, prices.base, today), *mix_disagrees(city, items)]
     return Source(
         city=city,
         items=items,
@@ -245,6 +231,8 @@ def _from_log(city: City, log: Log, for_orders: bool) -> Source:
 
 def _with_special_days(whole: Log, ordinary: Log, repriced: Log) -> Log:
     """Each day's sales, brought to today's prices as the nearest ordinary days' were."""
+    if ordinary is whole:
+        return repriced
     assert whole.day is not None and ordinary.day is not None
     days, day = np.unique(ordinary.day, return_inverse=True)
     factor = ratio(np.bincount(day, repriced.values), np.bincount(day, ordinary.values), 1)
@@ -288,9 +276,8 @@ def _at_todays_level(source: Source) -> Source:
     if factor == 1:
         return source
     by_menu = source.bill / recorded_bill
-    is_fresh = (
-        orders and orders.whole.day is not None and orders.whole.day.max() + STALE >= takings.end
-    )
+    days = orders.whole.day if orders else None
+    is_fresh = days is not None and days.max() + STALE >= takings.end
     has_menu = bool(orders) and not np.isnan(source.items.list_price).all()
     if source.items.itemised and not source.one_item_an_order and (is_fresh or has_menu):
         in_prices = np.clip(factor, min(by_menu, 1), max(by_menu, 1)) if not is_fresh else 1
@@ -307,10 +294,8 @@ def _at_todays_level(source: Source) -> Source:
 
 def _price_notes(city: str, items: ItemTotals, price: Array, today: Array) -> list[Note]:
     def moves(old: Array, new: Array, which: Array) -> str:
-        largest = sorted(
-            np.flatnonzero(which & (old.round(2) != new.round(2))),
-            key=lambda i: -abs(new[i] - old[i]) * items.sold[i],
-        )
+        moved = np.flatnonzero(which & (old.round(2) != new.round(2)))
+        largest = sorted(moved, key=lambda i: -abs(new[i] - old[i]) * items.sold[i])
         return listed((f"{items.names[i]} from {old[i]:,.2f} to {new[i]:,.2f}" for i in largest), 3)
 
     def matters(factor: Array) -> bool:

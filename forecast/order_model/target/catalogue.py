@@ -1,7 +1,7 @@
 """Everything that a target may sell, and at what price before any change to all prices."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,16 +13,19 @@ from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed, nearest
 from forecast.order_model.source.prices import menu_tax
 from forecast.order_model.source.source import Source
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.city import City
 from forecast.records.tables import Entry, MenuItem, Mix
 from forecast.settings import value_of
 
 # Categories that are ordered beside a main, and not instead of one.
 EXTRAS = re.compile(
-    r"dessert|sweet|drink|beverage|\bsides?\b|starter|appeti[sz]er|extra|add.?on|dip|sauce|bread|ice.?cream|shake|juice|wine|beer",
+    r"dessert|sweet|drink|beverage|\bsides?\b|starter|appeti[sz]er|extra|add.?on|dip|sauce|bread"
+    "|ice.?cream|shake|juice|wine|beer",
     re.I,
 )
+SPELT_ALIKE = 100  # unseen dishes, best sellers first, whose names are compared with the source's
+SAME_DISH = 85  # out of 100, for two names
 LIKE_PRICE = 0.08  # the squared log of two prices' ratio, at which their likeness falls to 1/e
 
 
@@ -84,15 +87,9 @@ class Catalogue:
 def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Catalogue:
     seen, rate = len(source.items.names), value_of(target.plan, "exchange_rate")
     index = {key(name): number for number, name in enumerate(source.items.names)}
-    charged = {
-        name: item
-        for own in own_sales
-        if source.items.itemised
-        for name, item in _charged(own).items()
-    }
-    named: list[Entry | MenuItem] = [
-        e for m in target.mixes if m.by == "item" for e in m.entries.values()
-    ]
+    charged = _charged(own_sales) if source.items.itemised else {}
+    named: list[Entry | MenuItem]
+    named = [entry for mix in target.mixes if mix.by == "item" for entry in mix.entries.values()]
     named += [*target.menu.values(), *source.city.menu.values(), *charged.values()]
     new = {key(thing.name): thing.name for thing in reversed(named) if key(thing.name) not in index}
     items = [*source.items.names, *(new[name] for name in sorted(new))]
@@ -105,12 +102,8 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
     shown, cost = np.full((2, len(items)), np.nan)
     is_paid, on_menu = np.zeros((2, len(items)), bool)
     categories = [*source.items.categories, *[""] * len(new)]
-    for menu, to_target in (
-        (source.retired, rate),
-        (charged, 1),
-        (source.city.menu, rate),
-        (target.menu, 1),
-    ):
+    menus = (source.retired, rate), (charged, 1), (source.city.menu, rate), (target.menu, 1)
+    for menu, to_target in menus:
         for name, item in menu.items():
             if (i := index.get(name)) is None:
                 continue
@@ -126,18 +119,14 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
     today, paid = padded(source.price_today * rate), padded(source.items.paid * rate)
     own_tax, notes = source.with_tax, list[Note]()
     if own_tax is None or "sales_tax" in target.plan:
-        own_tax, notes = menu_tax(
-            target, np.where(is_paid, np.nan, shown)[:seen], today[:seen], source.items.tax_rates
-        )
+        prices = np.where(is_paid, np.nan, shown)[:seen]
+        own_tax, notes = menu_tax(target, prices, today[:seen], source.items.tax_rates)
     with_tax, source_tax = (
         np.ones(len(items)) if own is None else padded(own, float(np.median(own)))
         for own in (own_tax, source.with_tax)
     )
-    price = np.where(
-        np.isnan(shown),
-        today,
-        shown / np.where(is_paid, 1, np.where(on_menu, with_tax, source_tax)),
-    )
+    tax = np.where(is_paid, 1, np.where(on_menu, with_tax, source_tax))
+    price = np.where(np.isnan(shown), today, shown / tax)
 
     # Where a price is already an average of what was paid, no discount comes off it again.
     behind = np.nan_to_num(np.where(is_paid, paid, padded(source.prices.base * rate)))
@@ -145,6 +134,7 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
     flat = np.where(behind > 0, 0, known * np.where(is_paid, 1, source.realisation))
     markup = padded(source.prices.markup, float(source.items.shares @ source.prices.markup))
     portion = np.where(behind > 0, padded(source.paid_today * rate), flat) / markup
+    readings = _readings(source, on_menu[:seen] & ~is_paid[:seen])
     return Catalogue(
         items=items,
         index=index,
@@ -157,9 +147,7 @@ def catalogue(source: Source, target: City, own_sales: Sequence[Source]) -> Cata
         cost=cost,
         portion=portion,
         repricing=Prices(ratio(known * rate, np.maximum(behind, 0), known == 0), flat),
-        readings=np.array(
-            [padded(own, 1) for own in _readings(source, on_menu[:seen] & ~is_paid[:seen])]
-        ),
+        readings=np.array([padded(own, 1) for own in readings]),
         notes=tuple(replace(note, warning=True) for note in notes),
     )
 
@@ -169,20 +157,17 @@ def _readings(source: Source, listed: Array) -> list[Array]:
     prices = source.prices
     last = np.where(np.isnan(source.items.list_price), source.items.otherwise, 1)
     if_lowest = ratio(prices.base, np.maximum(prices.low, prices.base / 2), 1)
-    return [
-        np.where(listed, if_lowest, np.maximum(last, 1)),
-        np.where(listed, 1, np.minimum(last, 1)),
-    ]
+    return [np.where(listed, if_lowest, last.clip(min=1)), np.where(listed, 1, last.clip(max=1))]
 
 
-def _charged(own: Source) -> dict[str, MenuItem]:
+def _charged(own_sales: Sequence[Source]) -> dict[str, MenuItem]:
     """What the target's own customers paid. It prices only items that nothing else does."""
-    items = own.items
-    rows = zip(items.names, items.paid, items.categories, strict=True) if items.itemised else ()
-    return {
-        key(name): MenuItem(name, own.name, max(paid, 0), category, paid=True)
-        for name, paid, category in rows
-    }
+    charged = {}
+    for own in (own for own in own_sales if own.items.itemised):
+        items = own.items
+        for name, paid, category in zip(items.names, items.paid, items.categories, strict=True):
+            charged[key(name)] = MenuItem(name, own.name, max(paid, 0), category, paid=True)
+    return charged
 
 
 def refuse_unpriced(source: Source, target: City, items: Catalogue, mixes: list[Mix]) -> None:
@@ -192,11 +177,9 @@ def refuse_unpriced(source: Source, target: City, items: Catalogue, mixes: list[
         for name, entry in mix.entries.items():
             matters = entry.value or mix.measure == "ratio" or not total
             if matters and np.isnan(items.price[items.index[name]]):
-                share = (
-                    f" ({100 * entry.value / total:.3g}% of the mix)"
-                    if total and mix.measure != "ratio"
-                    else ""
-                )
+                share = ""
+                if total and mix.measure != "ratio":
+                    share = f" ({100 * entry.value / total:.3g}% of the mix)"
                 raise InputError(
                     f'{entry.where}: "{entry.name}"{share} has no price: it is on neither menu and '
                     f"not in {source.name}'s orders.\n{did_you_mean(entry.name, priced)}If it is a "
@@ -204,29 +187,23 @@ def refuse_unpriced(source: Source, target: City, items: Catalogue, mixes: list[
                 )
 
 
-def new_item_notes(source: Source, target: City, items: Catalogue, shares: Array) -> list[Note]:
-    notes = []
-    unseen = range(items.seen, len(items.items))
-    idle = [i for i in unseen if not shares[i] and key(items.items[i]) not in source.city.menu]
+def new_item_notes(source: Source, target: City, items: Catalogue, shares: Array) -> Iterator[Note]:
     stated = {name for mix in target.mixes if mix.by == "item" for name in mix.entries}
-    unstated = target.menu.keys() - stated
-    idle = [i for i in idle if key(items.items[i]) in unstated]
+    unstated = target.menu.keys() - stated - source.city.menu.keys()
+    unseen = sorted(range(items.seen, len(items.items)), key=lambda i: -shares[i])
+    sold = [items.items[i] for i in unseen if shares[i]]
+    idle = [items.items[i] for i in unseen if not shares[i] and key(items.items[i]) in unstated]
     if idle:
-        text = (
+        yield warning(
             f"New on {target.title}'s menu but with no share in its mix, and so not counted: "
-            f"{listed((items.items[i] for i in idle), 3)}."
+            f"{listed(idle, 3)}."
         )
-        notes.append(Note(text, warning=True))
-    sold = sorted((i for i in unseen if shares[i]), key=lambda i: -shares[i])
-    pairs = (
-        (items.items[i], nearest(items.items[i], source.items.names, 85))
-        for i in [*sold, *idle][:100]
-    )
-    if alike := [f'"{new}" and "{old}"' for new, old in pairs if old]:
-        text = (
-            f"These count as different items: {'; '.join(alike[:3])}"
-            f"{f'; and {len(alike) - 3} more pairs' if len(alike) > 3 else ''}. "
-            "If they are the same, say so in an aliases table."
+    twins = {
+        new: nearest(new, source.items.names, SAME_DISH) for new in (sold + idle)[:SPELT_ALIKE]
+    }
+    if alike := [f'"{new}" and "{old}"' for new, old in twins.items() if old]:
+        more = f"; and {len(alike) - 3} more pairs" if alike[3:] else ""
+        yield warning(
+            f"These count as different items: {'; '.join(alike[:3])}{more}. If they are the same, "
+            "say so in an aliases table."
         )
-        notes.append(Note(text, warning=True))
-    return notes

@@ -7,7 +7,7 @@ import numpy as np
 from forecast.names import key, same_currency
 from forecast.order_model.source.source import Source
 from forecast.order_model.target.catalogue import Catalogue
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.city import City
 
 FAR = 5.0  # times the source's prices, for several items, or for one with a new symbol
@@ -23,13 +23,13 @@ def currency_of(source: Source, target: City) -> tuple[str, list[Note]]:
             f"{source.name}'s money is in {theirs}, but {target.title}'s is in {own}. Give "
             f"exchange_rate in {target.title}'s plan: what one {theirs} is worth in {own}."
         )
+    if theirs or not own or "currency" in target.plan:
+        return theirs or own, []
     text = (
         f"{source.name}'s files name no currency, so they were taken to be in {target.title}'s "
         f"{own}. If they are not, give exchange_rate in the plan."
     )
-    return theirs or own, [
-        Note(text, warning=True)
-    ] if own and not theirs and "currency" not in target.plan else []
+    return own, [warning(text)]
 
 
 def refuse_other_money(

@@ -43,30 +43,22 @@ def state(
         if mix.measure == "ratio":
             values = values * usual
         elif mix.is_whole:
-            by_category = category is not None and mix.measure == "count" and not mix.of_sales
-            named = (
-                np.isin(category, category[named])
-                if category is not None and by_category
-                else named | True
-            )
+            if category is not None and mix.measure == "count" and not mix.of_sales:
+                named = np.isin(category, category[named])
+            else:
+                named[:] = True
             named |= not usual[named].any()
             answers = answers or (values.sum() if mix.measure == "count" else 0)
             values = values / values.sum() * usual[named].sum()
-        gaps = np.abs(values - shares) * (named & fixed)
-        if gaps.max() > AGREE and mix.address != addresses[-1]:
-            at = int(gaps.argmax())
-            raise contradiction(addresses[-1], mix.address, names[at], shares[at], values[at])
+        if mix.address != addresses[-1]:
+            _refuse_gaps(addresses[-1], mix.address, names, shares, values, named & fixed)
         if mix.address == addresses[-1]:  # beside a table's own shares, it overrules its row
             usual, fixed = share_out(mix.address, shares, fixed, usual), np.zeros(len(usual), bool)
         shares, fixed = np.where(named & ~fixed, values, shares), fixed | named
         addresses.append(mix.address)
     address = " and ".join(dict.fromkeys(addresses[1:]))
-    return Stated(
-        share_out(address, shares, fixed, usual, all(m.measure == "ratio" for m in mixes)),
-        fixed,
-        address,
-        answers,
-    )
+    shares = share_out(address, shares, fixed, usual, all(m.measure == "ratio" for m in mixes))
+    return Stated(shares, fixed, address, answers)
 
 
 def stated_values(mix: Mix, index: Mapping[str, int], names: list[str], usual: Array) -> Array:
@@ -112,11 +104,17 @@ def too_much(address: str, total: float) -> InputError:
     )
 
 
-def contradiction(one: str, other: str, name: str, first: float, second: float) -> InputError:
-    return InputError(
-        f'{one} and {other} contradict each other: "{name}" is {first:.1%} by the first and '
-        f"{second:.1%} by the second. Change one, or delete it."
-    )
+def _refuse_gaps(
+    one: str | Array, other: str, names: list[str], first: Array, second: Array, among: Array
+) -> None:
+    """Two tables must agree on these shares. `one` may be a table for each."""
+    gaps = np.nan_to_num(np.abs(first - second)) * among
+    if gaps[at := int(gaps.argmax())] > AGREE:
+        raise InputError(
+            f"{one if isinstance(one, str) else one[at]} and {other} contradict each other: "
+            f'"{names[at]}" is {first[at]:.1%} by the first and {second[at]:.1%} by the second. '
+            "Change one, or delete it."
+        )
 
 
 @frozen
@@ -134,9 +132,11 @@ class Categories:
                     f"{mix.address} is by category, but no item has one. Add a category column to "
                     "the menu."
                 )
-        return cls(
-            {name: n for n, name in enumerate(keys)}, [items.categories[i] for i in first], of_item
-        )
+        index = {name: number for number, name in enumerate(keys)}
+        return cls(index, [items.categories[i] for i in first], of_item)
+
+    def values(self, mix: Mix, usual: Array) -> Array:
+        return stated_values(mix, self.index, self.names, self.total(usual))
 
     def total(self, values: Array) -> Array:
         return np.bincount(self.of_item, values, len(self.names))
@@ -164,23 +164,17 @@ class Observed:
 def observed_mix(mixes: Sequence[Mix], items: Catalogue, usual: Array) -> Observed:
     categories = Categories.of(items, mixes)
     of_items, of_categories = ([m for m in mixes if m.by == by] for by in ("item", "category"))
-    by_item = (
-        state(of_items, items.index, items.items, usual, categories.of_item) if of_items else None
-    )
+    by_item = None
+    if of_items:
+        by_item = state(of_items, items.index, items.items, usual, categories.of_item)
     if of_categories:
-        each = np.arange(len(categories.names))
-        stated = state(
-            of_categories, categories.index, categories.names, categories.total(usual), each
-        )
+        names, each = categories.names, np.arange(len(categories.names))
+        stated = state(of_categories, categories.index, names, categories.total(usual), each)
         if not by_item:
             shares = categories.split(stated.shares, usual, items.price >= 0, stated.address)
             return Observed(replace(stated, shares=shares), categories.of_item, False)
-        gaps = np.abs((totals := categories.total(by_item.shares)) - stated.shares) * stated.fixed
-        if gaps.max() > AGREE:
-            at = int(gaps.argmax())
-            raise contradiction(
-                stated.address, by_item.address, categories.names[at], stated.shares[at], totals[at]
-            )
+        totals = categories.total(by_item.shares)
+        _refuse_gaps(stated.address, by_item.address, names, stated.shares, totals, stated.fixed)
     assert by_item
     return Observed(by_item, np.arange(len(usual)), True)
 
@@ -199,53 +193,26 @@ def supposed_mix(
 ) -> Supposed:
     """What is said of a category is said of each of its items that has no word of its own."""
     categories, now = Categories.of(items, mixes), seen.stated.shares if seen else usual
-    shares = np.full(len(usual), np.nan)
-    ratios = np.full(len(usual), np.nan)
+    shares, ratios = np.full((2, len(usual)), np.nan)
     said_at = np.full(len(usual), "", object)
+    whole = seen.stated if seen and seen.by_item and not seen.stated.answers else None
     for mix in sorted(mixes, key=lambda mix: mix.by != "item"):
         is_new, is_ratio = np.isnan(shares) & np.isnan(ratios), mix.measure == "ratio"
         implied = np.where(np.isnan(shares), ratios * usual, shares)
         if mix.by == "item":
             values = stated_values(mix, items.index, items.items, usual)
-            _refuse_clash(
-                mix, values * usual if is_ratio else values, implied, said_at, items, seen
-            )
+            wanted = values * usual if is_ratio else values
+            _refuse_clash(mix, wanted, implied, said_at, items.items, whole)
         elif is_ratio:
-            values = stated_values(
-                mix, categories.index, categories.names, categories.total(usual)
-            )[categories.of_item]
-            values[usual == 0] = np.nan
+            values = np.where(usual > 0, categories.values(mix, usual)[categories.of_item], np.nan)
         else:
-            totals = stated_values(mix, categories.index, categories.names, categories.total(usual))
-            pinned = categories.total(np.nan_to_num(implied))
-            if (
-                seen
-                and seen.by_item
-                and not seen.stated.answers
-                and (
-                    off := np.abs(categories.total(now) - totals) * (categories.total(now) > 0)
-                    > AGREE
-                ).any()
-            ):
-                at = int(off.argmax())
-                raise contradiction(
-                    mix.address,
-                    seen.stated.address,
-                    categories.names[at],
-                    totals[at],
-                    categories.total(now)[at],
-                )
-            if (over := pinned > totals + AGREE).any():
-                at = int(over.argmax())
-                raise contradiction(
-                    mix.address, max(said_at), categories.names[at], totals[at], pinned[at]
-                )
-            values = categories.split(
-                np.maximum(totals - pinned, 0),
-                now * is_new,
-                (items.price >= 0) & is_new,
-                mix.address,
-            )
+            totals, names = categories.values(mix, usual), categories.names
+            pinned, observed = categories.total(np.nan_to_num(implied)), categories.total(now)
+            if whole:
+                _refuse_gaps(mix.address, whole.address, names, totals, observed, observed > 0)
+            _refuse_gaps(mix.address, max(said_at), names, totals, pinned, pinned > totals)
+            left, priced = np.maximum(totals - pinned, 0), (items.price >= 0) & is_new
+            values = categories.split(left, now * is_new, priced, mix.address)
             values[np.isnan(totals)[categories.of_item]] = np.nan
         named = is_new & ~np.isnan(values)
         (ratios if is_ratio else shares)[named], said_at[named] = values[named], mix.address
@@ -253,18 +220,14 @@ def supposed_mix(
 
 
 def _refuse_clash(
-    mix: Mix, shares: Array, earlier: Array, said_at: Array, items: Catalogue, seen: Observed | None
+    mix: Mix, shares: Array, earlier: Array, said_at: Array, names: list[str], whole: Stated | None
 ) -> None:
-    if (twice := ~np.isnan(shares) & (said_at == mix.address)).any():
-        raise InputError(
-            f'{mix.address}: "{items.items[twice.argmax()]}" has a ratio and a new share. Keep one.'
-        )
-    if seen and seen.by_item and not seen.stated.answers and mix.address not in seen.stated.address:
-        unsaid = (
-            np.isnan(earlier) & (shares > 0) & (seen.stated.shares > 0)
-        )  # a dish may still come or go
-        earlier = np.where(unsaid, seen.stated.shares, earlier)
-        said_at = np.where(unsaid, seen.stated.address, said_at)
-    if (gaps := np.nan_to_num(np.abs(shares - earlier))).max() > AGREE:
-        at = int(gaps.argmax())
-        raise contradiction(said_at[at], mix.address, items.items[at], earlier[at], shares[at])
+    named = ~np.isnan(shares)
+    if (twice := named & (said_at == mix.address)).any():
+        name = names[twice.argmax()]
+        raise InputError(f'{mix.address}: "{name}" has a ratio and a new share. Keep one.')
+    if whole and mix.address not in whole.address:
+        unsaid = np.isnan(earlier) & (shares > 0) & (whole.shares > 0)  # a dish may come or go
+        earlier = np.where(unsaid, whole.shares, earlier)
+        said_at = np.where(unsaid, whole.address, said_at)
+    _refuse_gaps(said_at, mix.address, names, earlier, shares, named)

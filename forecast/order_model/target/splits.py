@@ -40,11 +40,7 @@ class Split:
 
     @property
     def lacking(self) -> list[str]:
-        return [
-            name
-            for name, usual, share in zip(self.names, self.usual, self.shares, strict=True)
-            if share and not usual
-        ]
+        return [self.names[n] for n in np.flatnonzero((self.shares > 0) & (self.usual == 0))]
 
 
 def splits(source: Source, target: City, mixes: list[Mix]) -> tuple[list[Split], Fit | None]:
@@ -67,11 +63,9 @@ def splits(source: Source, target: City, mixes: list[Mix]) -> tuple[list[Split],
 
 
 def _believed(stated: Stated, usual: Array) -> Array:
-    return (
-        usual + share_weight(stated.answers) * (stated.shares - usual)
-        if stated.answers
-        else stated.shares
-    )
+    if not stated.answers:
+        return stated.shares
+    return usual + share_weight(stated.answers) * (stated.shares - usual)
 
 
 def _by_channel(source: Source, tables: list[Mix]) -> Split:
@@ -79,9 +73,8 @@ def _by_channel(source: Source, tables: list[Mix]) -> Split:
     known = np.bincount(codes, minlength=len(recorded)) / len(codes)
     names = list(recorded)
     for entry in (entry for mix in tables for entry in mix.entries.values()):
-        if not stands_for(entry.name, names[: len(recorded)]).any() and squash(
-            entry.name
-        ) not in map(squash, names):
+        is_known = squash(entry.name) in map(squash, names)
+        if not is_known and not stands_for(entry.name, recorded).any():
             _refuse_unclear(source, entry, recorded)
             names.append(entry.name)
     usual = np.pad(known, (0, len(names) - len(known)))
@@ -92,21 +85,14 @@ def _by_channel(source: Source, tables: list[Mix]) -> Split:
         for entry in mix.entries.values():
             parts = membership([entry.name], names, usual)[0]
             for n in np.flatnonzero(parts):
-                value, earlier = entry.value * parts[n], entries.get(squash(names[n]))
-                value = (
-                    entry.value
-                    if mix.measure == "ratio"
-                    else value + (earlier.value if earlier else 0)
-                )
-                entries[squash(names[n])] = replace(entry, value=value)
+                name, value = squash(names[n]), entry.value
+                if mix.measure != "ratio":
+                    value = value * parts[n] + (entries[name].value if name in entries else 0)
+                entries[name] = replace(entry, value=value)
         return replace(mix, entries=entries)
 
-    stated = state(
-        list(map(by_member, tables)),
-        {squash(name): n for n, name in enumerate(names)},
-        names,
-        usual,
-    )
+    index = {squash(name): number for number, name in enumerate(names)}
+    stated = state(list(map(by_member, tables)), index, names, usual)
     shares = _believed(stated, usual)
     if not usual[stated.fixed].any() and stated.shares[stated.fixed].sum() > 1 - 1e-9:
         shares = stated.shares  # the source says nothing of these
@@ -130,14 +116,10 @@ def stand_ins(names: Sequence[str], shares: Array) -> Array:
 
 def _refuse_unclear(source: Source, entry: Entry, recorded: list[str]) -> None:
     """It may be a slip, or the source's name for it may be one that says nothing of its kind."""
-    unknown = (
-        len(recorded) > 1
-        and not all(map(kind_of, recorded))
-        and not of_its_kind(entry.name, recorded).any()
-    )
-    if "new" not in re.findall(r"\w+", key(entry.name)) and (
-        unknown or nearest(entry.name, recorded, MISSPELT)
-    ):
+    has_vague = len(recorded) > 1 and not all(map(kind_of, recorded))
+    may_be_vague = has_vague and not of_its_kind(entry.name, recorded).any()
+    says_new = "new" in re.findall(r"\w+", key(entry.name))
+    if not says_new and (may_be_vague or nearest(entry.name, recorded, MISSPELT)):
         raise InputError(
             f'{entry.where}: {source.name} has no channel "{entry.name}". '
             f"{did_you_mean(entry.name, recorded)}"
@@ -160,9 +142,8 @@ def _by_daypart(source: Source, target: City, tables: list[Mix]) -> Split:
     codes, names = dayparts(source, daypart_hours(source, target)), list(DAYPARTS)
     index = {part: number for number, part in enumerate(names)}
     usual = np.bincount(codes, minlength=len(names)) / len(codes)
-    stated = state(
-        tables, index | {word: index[part] for word, part in DAYPART_WORDS.items()}, names, usual
-    )
+    index |= {word: index[part] for word, part in DAYPART_WORDS.items()}
+    stated = state(tables, index, names, usual)
     shares = _believed(stated, usual)
     split = Split("daypart", names, usual, shares, stated, Groups(codes, shares))
     if split.lacking:

@@ -45,11 +45,9 @@ class Target:
 def own_sales(city: City) -> tuple[Source | None, Source | None]:
     """A target's pilot and its trading, where their orders are counted."""
     log, takings, opens = city.log, city.takings, np.inf if city.opens is None else city.opens
-    since_log = (
-        np.zeros(len(log.sizes) if log else 0, bool)
-        if not log or log.day is None
-        else log.day >= opens
-    )
+    since_log = np.zeros(len(log.tickets) if log else 0, bool)
+    if log and log.day is not None:
+        since_log = log.day >= opens
     since_totals = takings.last >= opens if takings else np.zeros(0, bool)
 
     def part(tickets: Array, rows: Array) -> Source | None:
@@ -59,18 +57,8 @@ def own_sales(city: City) -> tuple[Source | None, Source | None]:
         if not (orders and not orders.summed) and not (totals and totals.revenue_per_order):
             return None
         events = tuple(replace(event, outlet="") for event in city.events)
-        return prepare(
-            replace(
-                city,
-                log=orders,
-                takings=totals,
-                menu={},
-                mixes=(),
-                plan={},
-                sites=(),
-                events=events,
-            )
-        )
+        bare = replace(city, menu={}, mixes=(), plan={}, sites=(), events=events)
+        return prepare(replace(bare, log=orders, takings=totals))
 
     return part(~since_log, ~since_totals), part(since_log, since_totals)
 
@@ -88,9 +76,10 @@ def describe(source: Source, city: City, pilot: Source | None, trading: Source |
         own, theirs = city.menu.get(name), source.city.menu.get(name)
         if own and own.price and not (theirs and theirs.price):
             extras[items.index[name]] = rate
-    never_paid = free.keys() | {
-        n for n, i in items.index.items() if i >= items.seen and items.price[i] == 0
+    never_paid = {
+        name for name, i in items.index.items() if i >= items.seen and items.price[i] == 0
     }
+    never_paid |= free.keys()
     mixes = [stated for mix in city.mixes if (stated := _stated(mix, source, never_paid))]
     refuse_unpriced(source, city, items, mixes)
 
@@ -102,10 +91,9 @@ def describe(source: Source, city: City, pilot: Source | None, trading: Source |
     usual = items.padded(units)
     about_items = [mix for mix in mixes if mix.by in ("item", "category")]
     whole = [mix for mix in about_items if mix.is_whole]
-    observed = observed_mix(whole, items, usual / usual.sum()) if whole else None
-    supposed = supposed_mix(
-        [mix for mix in about_items if not mix.is_whole], items, usual / usual.sum(), observed
-    )
+    partial, shares = [mix for mix in about_items if not mix.is_whole], usual / usual.sum()
+    observed = observed_mix(whole, items, shares) if whole else None
+    supposed = supposed_mix(partial, items, shares, observed)
     size = city.plan["items_per_order"].value if "items_per_order" in city.plan else None
     return Target(
         source,
@@ -134,17 +122,13 @@ def _stated(mix: Mix, source: Source, never_paid: set[str]) -> Mix | None:
         own = source.logged_shares if mix.prefilled else {}
         edited = {n: e for n, e in entries.items() if abs(e.value - own.get(n, -1)) > 1e-6}
         if 2 * len(edited) <= len(entries):
-            return (
-                replace(mix, measure="new_share", entries=edited, address=f"{mix.address} (shares)")
-                if edited
-                else None
+            mix, entries = (
+                replace(mix, measure="new_share", address=f"{mix.address} (shares)"),
+                edited,
             )
-    # Zeros alone withdraw what they name.
-    return (
-        replace(mix, entries=entries, measure=mix.measure if total else "ratio")
-        if entries
-        else None
-    )
+    if not entries:
+        return None
+    return replace(mix, entries=entries, measure=mix.measure if total else "ratio")  # 0s withdraw
 
 
 def _refuse_items(source: Source, city: City) -> None:

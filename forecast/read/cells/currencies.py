@@ -8,16 +8,8 @@ from forecast.read.words import LOCALES
 
 # As people type them, where that is not how they are printed.
 TYPED = {"INR": "₹", "RS": "₹", "RE": "₹", "₨": "₹", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
-TYPED |= {
-    "TL": "₺",
-    "TRY": "₺",
-    "TK": "৳",
-    "DH": "AED",
-    "DHS": "AED",
-    "円": "¥",
-    "元": "¥",
-    "원": "₩",
-}
+TYPED |= {"TL": "₺", "TRY": "₺", "TK": "৳", "DH": "AED", "DHS": "AED"}
+TYPED |= {"円": "¥", "元": "¥", "원": "₩"}
 ALSO_WORDS = {"ALL", "CUP", "TOP", "PEN", "MAD", "MOP", "GEL", "BOB", "SOS", "COP"}
 
 
@@ -38,11 +30,8 @@ def named_in(header: str) -> list[str]:
     found = [currency_of(word) for word in bracketed]
     for word in re.split(r"[\s_()\[\],/]+", header):
         is_code = len(word) == 3 and word.isupper() and word not in ALSO_WORDS and word in _codes()
-        if (
-            is_code
-            or word.upper().strip(".") in TYPED
-            or any(unicodedata.category(c) == "Sc" for c in word)
-        ):
+        has_symbol = any(unicodedata.category(letter) == "Sc" for letter in word)
+        if is_code or has_symbol or word.upper().strip(".") in TYPED:
             found.append(currency_of(word))
     return list(dict.fromkeys(filter(None, found)))
 

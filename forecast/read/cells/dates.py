@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from forecast.arrays import Array, look_up
+from forecast.arrays import Array, in_use, look_up
 from forecast.cores import side_by_side
 from forecast.frozen import frozen
 from forecast.read.cells.day_names import (
@@ -23,7 +23,7 @@ from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.roles import period_named, roles_of
 from forecast.records.basics import InputError
-from forecast.records.days import DAY, as_date, first_of_month, other_way_round
+from forecast.records.days import DAY, date_of, first_of_month, other_way_round
 
 UTC = r"(?:\dZ|\bUTC)\s*$|^1[0-9]{9}([0-9]{3})?$"
 DOTTED_TIME = r"([0-9]{2})\s+([0-9]{1,2})[.h]([0-5][0-9])(?:\.[0-5][0-9])?$"
@@ -34,6 +34,14 @@ REST = (
     r"(?:[+-][0-9]{1,2}:?(?:[0-9]{2})?$)?(?P<date>.*)$"
 )
 AT_ONCE = 1 << 18  # stamps
+QUARTER_HOUR = 900  # seconds; clocks change only on one
+SPREAD = 14  # days, by which undoing Excel's swap may lengthen a log
+AS_CLOCK = {  # other ways to write a time of day
+    r"^([0-9]{1,2})\s*([AaPp][Mm])$": r"\1:00 \2",
+    r"^([12][0-9]|0[1-9]|[1-9])[.h]([0-5][0-9])\b": r"\1:\2",
+    r"^([01]?[0-9]|2[0-3])$": r"\1:00",
+    r"^PT([0-9]+)H([0-9]{2})M.*": r"\1:\2",  # in .ods
+}
 
 
 @frozen
@@ -52,16 +60,13 @@ def timestamps(
     if "timestamp" not in table:
         return table, None
     if "year" in table:
-        pairs = zip(table["timestamp"].texts(), table["year"].texts(), strict=True)
-        both = Column.of_texts(
-            table["timestamp"].header, map(" ".join, pairs), np.arange(len(table))
-        )
+        texts = list(map("{} {}".format, table["timestamp"].texts(), table["year"].texts()))
+        both = Column.of_texts(table["timestamp"].header, texts, np.arange(len(table)))
         table = table.having(timestamp=both, year=None)
     column = table["timestamp"]
     texts, which, clock = _take_apart(column.values)
     months = period_named(column.header) in ("month", "period") or are_months(texts)
-    used = np.zeros(len(texts), bool)
-    used[which[column.used]] = True
+    used = in_use(which[column.used], len(texts))
     readings = np.zeros((len(texts), 2), np.int64)  # day first, month first
     readings[used] = [days_of(texts[index], months) for index in np.flatnonzero(used)]
     if (readings[used] == NO_DATE).all():
@@ -88,29 +93,27 @@ def timestamps(
         else:
             seconds, timed = seconds + of_day, True
     marked = (c.text(0) for c in table.every("timestamp", "time"))
-    if not timed or not any(re.search(UTC, text) for text in marked):
-        written = (
-            np.array([(period_of(text, months) or (0, 0))[1] for text in texts])
-            if not timed
-            else np.zeros(1)
-        )
+    if not timed:
+        written = np.array([(period_of(text, months) or (0, 0))[1] for text in texts])
         lengths = written[which][column.codes] if written.any() else None
         return table, Stamps(seconds, timed, question, lengths=lengths)
+    if not any(re.search(UTC, text) for text in marked):
+        return table, Stamps(seconds, timed, question)
     if not table.time_zone:
         text = (
             f'the times under "{column.header}" are in UTC, so hours and dayparts are withheld. '
             "Add --time-zone, such as Asia/Kolkata."
         )
         return table.noting(text), Stamps(seconds, timed, question, in_utc=True)
-    quarters, at = np.unique(seconds // 900, return_inverse=True)
-    zone = ZoneInfo(table.time_zone)
-    offsets = [datetime.fromtimestamp(900 * q, zone).utcoffset() for q in quarters.tolist()]
-    seconds = (
-        seconds
-        + np.array([offset.total_seconds() for offset in offsets if offset is not None], int)[at]
-    )
-    return table.noting(Format(f"UTC was converted to {table.time_zone}")), Stamps(
-        seconds, timed, question
+    table = table.noting(Format(f"UTC was converted to {table.time_zone}"))
+    return table, Stamps(_local(seconds, ZoneInfo(table.time_zone)), timed, question)
+
+
+def _local(seconds: Array, zone: ZoneInfo) -> Array:
+    quarters, at = np.unique(seconds // QUARTER_HOUR, return_inverse=True)
+    moments = (datetime.fromtimestamp(QUARTER_HOUR * q, zone) for q in quarters.tolist())
+    return (
+        seconds + np.array([own.utcoffset() for own in moments], "timedelta64[s]").astype(int)[at]
     )
 
 
@@ -128,14 +131,9 @@ def looks_like_dates(texts: list[str], months: bool = False) -> bool:
 
 def _times(table: Table) -> Array | None:
     column = table["time"]
-    spelled = pc.replace_substring_regex(
-        column.values, r"^([0-9]{1,2})\s*([AaPp][Mm])$", r"\1:00 \2"
-    )
-    spelled = pc.replace_substring_regex(
-        spelled, r"^([12][0-9]|0[1-9]|[1-9])[.h]([0-5][0-9])\b", r"\1:\2"
-    )
-    spelled = pc.replace_substring_regex(spelled, r"^([01]?[0-9]|2[0-3])$", r"\1:00")
-    spelled = pc.replace_substring_regex(spelled, r"^PT([0-9]+)H([0-9]{2})M.*", r"\1:\2")  # in .ods
+    spelled = column.values
+    for pattern, as_clock in AS_CLOCK.items():
+        spelled = pc.replace_substring_regex(spelled, pattern, as_clock)
     _, _, clock = _take_apart(spelled)
     bad = (~found(spelled, r":|^[0-9]*[.,][0-9]+$|^$") | (clock < 0)) & column.used
     if bad[1:][column.used[1:]].all():
@@ -168,10 +166,8 @@ def _take_apart(stamps: pa.Array) -> tuple[list[str], Array, Array]:
     # Each left half's hour: as written, before noon, and after.
     hours = np.stack([hour, hour - 12 * (hour == 12), hour + 12 * (hour < 12)], axis=1) * 3600
     half = found(half.fill_null(""), "a") + 2 * found(half.fill_null(""), "p")
-    clock = (
-        hours.astype(np.int32).ravel()[3 * left + half.astype(np.int8)[right]]
-        + (number(minute) * 60 + number(second))[right]
-    )
+    clock = hours.astype(np.int32).ravel()[3 * left + half.astype(np.int8)[right]]
+    clock += (number(minute) * 60 + number(second))[right]
 
     # An Excel serial holds the day before its point and the time after it; Unix time has both.
     serial = found(texts, r"^([0-9]{5}([.,][0-9]+)?|0?[.,][0-9]+|1[0-9]{9}([0-9]{3})?)$")
@@ -209,19 +205,14 @@ def _undo_swap(texts: list[str], readings: Array, used: Array) -> bool:
     """Excel turns 03/04 into a date its own way round, and leaves 13/04 as text if it cannot."""
     as_text = used & (readings == UNREAD).any(axis=1)
     stored = used & ~as_text
-    if (
-        not as_text.any()
-        or not stored.any()
-        or any("-" not in texts[i][4:5] for i in np.flatnonzero(stored))
-    ):
+    are_dates = all(texts[i][4:5] == "-" for i in np.flatnonzero(stored))
+    if not (as_text.any() and stored.any() and are_dates):
         return False
     days, swapped = readings.max(axis=1), readings.max(axis=1)
     swapped[stored] = other_way_round(days[stored])
-    if (
-        any(as_date(day * DAY).day > 12 for day in days[stored])
-        or np.ptp(swapped[used]) >= np.ptp(days[used]) + 14
-        or (swapped == days).all()
-    ):
+    if any(date_of(day).day > 12 for day in days[stored]) or (swapped == days).all():
+        return False
+    if np.ptp(swapped[used]) >= np.ptp(days[used]) + SPREAD:
         return False
     readings[stored] = swapped[stored, None]
     return True
@@ -230,9 +221,8 @@ def _undo_swap(texts: list[str], readings: Array, used: Array) -> bool:
 def _monthly(header: str, readings: Array) -> int | None:
     """The reading in which every date starts a month, if its header or a second year agrees."""
     for side, days in enumerate(readings.T):
-        if (days == first_of_month(days)).all() and (
-            "month" in roles_of(header) or len(set(days)) > 12
-        ):
+        is_likely = "month" in roles_of(header) or len(set(days)) > 12
+        if is_likely and (days == first_of_month(days)).all():
             return side
     return None
 
@@ -272,7 +262,7 @@ def _choose(
     table = table.noting(Format(f'"{column.header}" has the {order} first'))
     if sure:
         return table, readings[:, side], ""
-    start = as_date(readings[used, side].min() * DAY)
+    start = date_of(readings[used, side].min())
     remedy = "--dates day-first or --dates month-first"
     table = table.noting(
         f"every date fits both day first and month first. Taken {order} first, the log starts on "

@@ -8,20 +8,8 @@ from forecast.read.roles import plain
 from forecast.read.words import LOCALES
 from forecast.records.days import first_of_month
 
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
+MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september"]
+MONTHS += ["october", "november", "december"]
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 EXCEL_EPOCH = 25_569  # Excel's number for 1 January 1970
 UNREAD, NO_DATE = -(10**6), -(10**6) - 1
@@ -43,28 +31,18 @@ def _month_names() -> dict[str, int]:
 def month_named(text: str) -> int | None:
     """For an English month's name that stands alone."""
     word = text.casefold().rstrip(".")
-    return next(
-        (n for n, name in enumerate(MONTHS, 1) if len(word) > 2 and name.startswith(word)), None
-    )
+    fitting = (number for number, name in enumerate(MONTHS, 1) if name.startswith(word))
+    return next(fitting, None) if len(word) > 2 else None
 
 
 def _month(words: list[str]) -> int | None:
     english = [number for word in words if (number := month_named(word))]
-    if (
-        len(english)
-        == 1
-        == sum(w not in ("st", "nd", "rd", "th") and w[:3] not in WEEKDAYS for w in words)
-    ):
+    unknown = [w for w in words if w not in ("st", "nd", "rd", "th") and w[:3] not in WEEKDAYS]
+    if len(english) == len(unknown) == 1:
         return english[0]
     # The last, since "mar" may be a Tuesday that stands before the month.
-    return (
-        next(
-            (n for w in words[::-1] if (n := _month_names().get(w))),
-            english[-1] if english else None,
-        )
-        if words
-        else None
-    )
+    named = [number for word in words if (number := _month_names().get(word))] or english
+    return named[-1] if named else None
 
 
 def are_months(texts: list[str]) -> bool:

@@ -35,6 +35,8 @@ COUNTERS = re.compile("x|×|pcs?|nos?|ea|each|units?|items?|kg|times|days?|month
 CRORE = 1e7
 ACCOUNTS = re.compile("voucher|vch|debit|ledger|particulars", re.IGNORECASE)
 MOST_CRORES = 1000  # above this, "Cr" after a sum can only mean credit
+MOSTLY = 0.8  # of a column's texts, that must be numbers
+WITH_POINT, NO_FRACTIONS = ["₹", "$", "£"], ["RP", "IDR", "₫", "VND"]
 
 
 @cache
@@ -106,17 +108,9 @@ class _Spelling:
         dash, nothing = np.zeros((2, len(values)), bool)
         dash[odd], nothing[odd] = (found(values.take(odd), pattern) for pattern in (DASH, NOTHING))
         digits = pc.replace_with_mask(values, ~is_bare, digits)
-        return cls(
-            digits,
-            point & valid,
-            comma & valid,
-            sign,
-            unit,
-            percent & valid,
-            np.where(valid, currency, ""),
-            dash,
-            nothing,
-        )
+        point, comma, percent = point & valid, comma & valid, percent & valid
+        currency = np.where(valid, currency, "")
+        return cls(digits, point, comma, sign, unit, percent, currency, dash, nothing)
 
     def evidence(self, typed: bool) -> tuple[Array, Array]:
         """The texts that can only have a decimal point, and only a decimal comma."""
@@ -186,14 +180,19 @@ def _in_units(read: Array, spelling: _Spelling, table: Table, column: Column) ->
     unit = np.where(spelling.percent, 1, unit_of(column.header))
     if not (own := spelling.unit > 1).any():
         return read * unit
-    if (crores := (spelling.unit == CRORE) & found(column.values, r"cr\.?$")).any() and (
-        found(column.values, r"dr\.?$").any()
-        or table.every("order_id", "item")
-        or any(ACCOUNTS.search(own.header) for own in table.every(*table.columns))
-        or np.nanmax(np.abs(read[crores])) >= MOST_CRORES
+    crores = (spelling.unit == CRORE) & found(column.values, r"cr\.?$")
+    if crores.any() and (
+        _is_accounts(table, column) or np.nanmax(abs(read[crores])) >= MOST_CRORES
     ):
         own &= ~crores
     return np.round(read * np.where(own, spelling.unit, unit), 6)
+
+
+def _is_accounts(table: Table, column: Column) -> bool:
+    """Whether "Cr" means credit here."""
+    if found(column.values, r"dr\.?$").any() or table.every("order_id", "item"):
+        return True
+    return any(ACCOUNTS.search(own.header) for own in table.every(*table.columns))
 
 
 def currencies(table: Table, column: Column) -> dict[str, str]:
@@ -216,7 +215,7 @@ def looks_numeric(column: Column) -> bool:
     if found(column.values, "[0-9]")[filled].sum() <= filled.sum() / 2:
         return False
     spelling = _Spelling.of(column)
-    return bool(filled.any() and (spelling.point | spelling.comma)[filled].mean() > 0.8)
+    return bool(filled.any() and (spelling.point | spelling.comma)[filled].mean() > MOSTLY)
 
 
 def _decimal_comma(
@@ -250,24 +249,18 @@ def _decimal_comma(
     if points != commas:
         return commas
     dotted = (either & found(spelling.digits, r"\.")).any()
-    if (
-        not money and not (spelling.currency != "").any()
-    ):  # 6.000 is six, and so is 6,000 where commas do not part the cells
-        return not dotted and table.separator == ";"
-    if np.isin(spelling.currency[either], ["₹", "$", "£"]).all() and not dotted:
+    if not money and not (spelling.currency != "").any():
+        return not dotted and table.separator == ";"  # 6.000 is six, and there so is 6,000
+    if not dotted and np.isin(spelling.currency[either], WITH_POINT).all():
         return False
-    if np.isin(
-        spelling.currency[either], ["RP", "IDR", "₫", "VND"]
-    ).all():  # these have no fractions
+    if np.isin(spelling.currency[either], NO_FRACTIONS).all():
         return bool(dotted)
     round_sums = dotted and found(spelling.digits, "0$")[either].all()
-    doubtful = bool(table.separator == ";" or round_sums)
-    if doubtful and strict:
+    if strict and (table.separator == ";" or round_sums):
         row = table.first(column.rows_with(either)) if len(column.codes) == len(table) else 0
         text = column.values.filter(either)[0].as_py()
         raise InputError(
-            f'{table.where(row)}: "{text}" under "{column.header}" could have a thousands '
-            "separator "
-            "or three decimals. Name the decimal mark: --decimal point, or --decimal comma."
+            f'{table.where(row)}: "{text}" under "{column.header}" could have a thousands separator'
+            " or three decimals. Name the decimal mark: --decimal point, or --decimal comma."
         )
     return False

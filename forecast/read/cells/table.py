@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,9 +63,8 @@ class Column:
         if merge:
             texts, renumber = _each_once(texts)
         else:
-            renumber = np.arange(len(texts), dtype=np.int32) * (
-                np.asarray(pc.binary_length(texts)) > 0
-            )
+            renumber = np.arange(len(texts), dtype=np.int32)
+            renumber[np.asarray(pc.binary_length(texts)) == 0] = 0
         width = np.int16 if len(texts) < 2**15 else np.int32
         renumber = renumber.astype(width, copy=False)
         codes = np.empty(sum(map(len, chunks)), width)
@@ -116,11 +116,9 @@ class Column:
     def quoted(self, row: int | np.integer) -> str:
         """The cell, for an error; unless it may be someone's phone number or email."""
         text = self.text(row)[:40]
-        return (
-            "the cell"
-            if re.search(PRIVATE, text) and not re.match(r"\d{4}-\d\d-", text)
-            else f'"{text}"'
-        )
+        if re.search(PRIVATE, text) and not re.match(r"\d{4}-\d\d-", text):
+            return "the cell"
+        return f'"{text}"'
 
     def texts(self) -> list[str]:
         return list(self.values.take(self.codes).to_pylist())
@@ -128,12 +126,15 @@ class Column:
     def take(self, rows: Array | slice) -> "Column":
         return replace(self, codes=self.codes[rows])
 
+    def only(self, rows: Array) -> "Column":
+        """These rows, without the other rows' texts."""
+        return Column.of_chunks(self.header, [encode(self.values.take(self.codes[rows]))])
+
     def filled_down(self, rows: Array) -> "Column":
         """The masked rows take the cell above them."""
-        above = (
-            np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))) if rows.any() else None
-        )
-        return self if above is None else self.take(above)
+        if not rows.any():
+            return self
+        return self.take(np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))))
 
     def without(self, text: str) -> "Column":
         """With a blank in place of this text."""
@@ -147,10 +148,8 @@ class Column:
 
 def _as_text(values: pa.Array) -> pa.Array:
     if "binary" in str(values.type) or "uuid" in str(values.type):
-        return pa.array(
-            [v.hex() if isinstance(v, bytes) else v and str(v) for v in values.to_pylist()],
-            pa.string(),
-        )
+        texts = [v.hex() if isinstance(v, bytes) else v and str(v) for v in values.to_pylist()]
+        return pa.array(texts, pa.string())
     if zone := getattr(values.type, "tz", None):  # on Windows, pandas knows zones and pyarrow not
         local = pa.array(values.to_pandas().dt.tz_localize(None)).cast(pa.string())
         is_utc = zone in ("UTC", "Etc/UTC", "+00:00")
@@ -216,6 +215,10 @@ class Table:
         """The column of the first of these roles that the table has, or a blank one."""
         given = self.every(*roles)
         return given[0] if given else Column("", np.zeros(len(self), np.int16), pa.array([""]))
+
+    def rows_of(self, *roles: str) -> list[Any]:
+        """Each row's texts. A role that the table lacks is blank."""
+        return list(zip(*(self.first_of(role).texts() for role in roles), strict=True))
 
     @property
     def headers(self) -> dict[str, str]:

@@ -101,9 +101,8 @@ def _sheets(
         elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             yield from _workbook(address, stem, _whole(opener, address))
         elif suffix in WORKBOOKS and start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t\0")[:1] == b"<":
-            page = _whole(opener, address).decode(
-                texts.encoding or encoding_of(opener, address), "replace"
-            )
+            encoding = texts.encoding or encoding_of(opener, address)
+            page = _whole(opener, address).decode(encoding, "replace")
             page = re.sub(r"^\W*<\?xml[^>]*>", "", page)
             is_xml = "urn:schemas-microsoft-com:office:spreadsheet" in page and "<Workbook" in page
             yield from (_xml_workbook if is_xml else _web_page)(address, stem, page)
@@ -187,9 +186,8 @@ def _workbook(address: str, name: str, content: bytes) -> Iterator[Sheet | Note]
                 columns[column] = pa.compute.if_else(mask, ERROR, columns[column])
             where = f'{address}, sheet "{title}"' if len(book.sheet_names) > 1 else address
             hidden = sheet.visible != "visible"
-            yield replace(
-                grid_sheet(where, (title, name), columns), hidden=hidden, currency=ready.currency
-            )
+            found = grid_sheet(where, (title, name), columns)
+            yield replace(found, hidden=hidden, currency=ready.currency)
     except fastexcel.FastExcelError:
         raise InputError(f"{address} cannot be read as a workbook. {EXPORT_AGAIN}") from None
 
@@ -228,10 +226,8 @@ def _web_page(address: str, name: str, text: str) -> Iterator[Sheet]:
         where = f"{address}, table {number}" if len(frames) > 1 else address
         columns = []
         for titles, cells in frame.items():
-            top = [
-                t for t in (titles if isinstance(titles, tuple) else [titles]) if isinstance(t, str)
-            ]
-            top = [re.sub(r"^Unnamed: .*", "", title) for title in top]
+            above = titles if isinstance(titles, tuple) else [titles]
+            top = [re.sub(r"^Unnamed: .*", "", own) for own in above if isinstance(own, str)]
             columns.append(pa.array([*top, *cells], pa.string(), from_pandas=True))
         yield replace(grid_sheet(where, (name,), columns), typed=False)
 

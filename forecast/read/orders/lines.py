@@ -28,7 +28,7 @@ from forecast.read.tables.items import item_names, joined
 from forecast.read.tables.kinds import NotSales, is_summed
 from forecast.read.tills import GENERAL, Till
 from forecast.read.words import PLATFORMS
-from forecast.records.basics import CENT, InputError, Note
+from forecast.records.basics import CENT, InputError, Note, warning
 from forecast.records.days import business_day
 from forecast.records.tables import MenuItem
 from forecast.records.tickets import Tickets
@@ -125,9 +125,10 @@ def read_orders(
         raise _no_money(table, is_bills)
     headers |= {role: names for role, names in table.headers.items() if names}
     table = _with_unknown_statuses(table, verdicts.unknown, money.net, charge, till)
-    table = table.noting(
-        *(() if is_bills else _assumed(table, summed)), *filter(None, [till.remark])
-    )
+    if not is_bills:
+        table = table.noting(*_assumed(table, summed))
+    if till.remark:
+        table = table.noting(till.remark)
     table = check_totals(table, totals, money.net, ~void).having(other=None)
     refunded = verdicts.refunded & ~void
     if money.refunds is not None:  # it may be marked as refunded, and be so only in part
@@ -137,21 +138,8 @@ def read_orders(
     if is_bills:
         refund = refund | (tickets.later & (money.net <= 0))
     quantity[refund | (money.net < 0)] = 0
-    sales = Sales(
-        table,
-        tickets,
-        quantity,
-        money.gross,
-        money.net,
-        money.discounts,
-        money.refunds,
-        money.tax,
-        seconds,
-        question,
-        headers,
-        in_utc,
-        summed,
-    )
+    sums = money.gross, money.net, money.discounts, money.refunds, money.tax
+    sales = Sales(table, tickets, quantity, *sums, seconds, question, headers, in_utc, summed)
     kept = np.ones(len(table), bool)
     reasons = {**verdicts.not_sold, "refunded in full": refunded, **verdicts.not_sales}
     for reason, lines in reasons.items():
@@ -164,11 +152,10 @@ def read_orders(
 def _assumed(table: Table, summed: bool) -> Iterator[Finding]:
     """What stood in for the columns and cells that the table lacks."""
     if "order_id" not in table and not summed:
-        text = (
+        yield warning(
             "no column of order numbers, so each line counts as one order. "
             'If there is one, name it with --column "order_id=HEADER".'
         )
-        yield Note(text, warning=True)
     if "quantity" not in table:
         yield Note("no column of quantities, so each line counts as one unit.")
     elif table["quantity"].blank.any():
@@ -215,17 +202,12 @@ def _priced_from_menu(table: Table, prices: Array, item: Array, void: Array) -> 
             'name the money with --column "amount=HEADER".'
         ),
     )
-    column = Column.of_texts(
-        "the menu's price",
-        [
-            f"{price * 100:.6f}".rstrip("0").rstrip(".") + "e-2" if price == price else ""
-            for price in prices
-        ],
-        item,
-    )
+    # With no decimal mark in it, no file's own can change its meaning.
+    texts = ["" if np.isnan(price) else f"{price * 1e8:.0f}e-8" for price in prices]
+    column = Column.of_texts("the menu's price", texts, item)
     text = "no column of money, so prices come from the menu and discounts are unknown."
     table = replace(table, settled=table.settled | {"unit_price"})
-    return table.having(unit_price=column).noting(Note(text, warning=True))
+    return table.having(unit_price=column).noting(warning(text))
 
 
 def _no_money(table: Table, is_bills: bool) -> InputError:
@@ -246,21 +228,14 @@ def _with_unknown_statuses(
     whole, doubted = float(net.sum()), float(net[np.any(list(unknown.values()), axis=0)].sum())
     most = 1 - AGREE if len(unknown) == 1 else 1  # a word that nearly every sale has means "sold"
     if till is not GENERAL or not AGREE * whole < abs(doubted) < most * whole + CENT:
-        return table.noting(Note(f"lines with the status {words} count as sales.", warning=True))
+        return table.noting(warning(f"lines with the status {words} count as sales."))
     options = [Option(f"net sales of {whole:,.2f}, with those rows", [("sold", "|".join(unknown))])]
     for gone in [list(unknown), *([word] for word in unknown if len(unknown) > 1)][:5]:
         rest = whole - float(net[np.any([unknown[word] for word in gone], axis=0)].sum())
-        answers = [
-            ("not_sold", "|".join(gone)),
-            ("sold", "|".join(w for w in unknown if w not in gone)),
-        ]
+        words_by_role = {"not_sold": gone, "sold": [word for word in unknown if word not in gone]}
+        answers = [(role, "|".join(own)) for role, own in words_by_role.items() if own]
         if rest > CENT:
-            options.append(
-                Option(
-                    f"net sales of {rest:,.2f}, without {listed(gone)}",
-                    [a for a in answers if a[1]],
-                )
-            )
+            options.append(Option(f"net sales of {rest:,.2f}, without {listed(gone)}", answers))
     raise Question(table.address, f"rows with the status {words} may or may not be sales.", options)
 
 

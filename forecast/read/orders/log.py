@@ -31,9 +31,8 @@ def join_sales(tables: Sequence[Sales]) -> Log:
     every_line = [slice(None)] * len(tables)
     item = labels("item", key, every_line)
     assert item
-    limits.refuse_over(
-        len(item.names), limits.ITEMS, "items", tables[0].table.address, "Use fewer."
-    )
+    address = tables[0].table.address
+    limits.refuse_over(len(item.names), limits.ITEMS, "items", address, "Use fewer.")
     net = _end_to_end([sales.net for sales in tables])
     categories, tax_rates = [""] * len(item.names), np.zeros(len(item.names))
     if category := labels("category", key, every_line):
@@ -47,11 +46,14 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         taxed = net if tax.all() else net * (tax != 0)
         tax_rates = ratio(*(sum_by(item.codes, own, len(item.names)) for own in (tax, taxed)))
     times = [sales.seconds for sales in tables if sales.seconds is not None]
-    before = [
-        0,
-        *accumulate(max(int(s.table.rows.max()), s.table.origins[-1].start) + 1 for s in tables),
-    ]
-    unchanged = all(sales.gross is sales.net for sales in tables)
+    lengths = (max(int(s.table.rows.max()), s.table.origins[-1].start) + 1 for s in tables)
+    before = list(accumulate(lengths, initial=0))[:-1]  # the rows read ahead of each table
+    rows = [s.table.rows[first] + n for s, first, n in zip(tables, firsts, before, strict=True)]
+    shifts = zip(tables, before, strict=True)
+    origins = [replace(own, start=own.start + n) for s, n in shifts for own in s.table.origins]
+    unchanged, plain = all(sales.gross is sales.net for sales in tables), None
+    if any("modifier" in sales.table for sales in tables):
+        plain = _end_to_end([sales.table.blank("modifier") for sales in tables])
     return Log(
         items=item.names,
         categories=tuple(categories),
@@ -61,18 +63,10 @@ def join_sales(tables: Sequence[Sales]) -> Log:
         units=_end_to_end([sales.units for sales in tables]),
         gross=net if unchanged else _end_to_end([sales.gross for sales in tables]),
         net=net,
-        plain=_end_to_end([sales.table.blank("modifier") for sales in tables])
-        if any("modifier" in sales.table for sales in tables)
-        else None,
+        plain=plain,
         time=_end_to_end(times) if len(times) == len(tables) else None,
-        rows=_end_to_end(
-            [s.table.rows[f] + n for s, f, n in zip(tables, firsts, before, strict=False)]
-        ),
-        origins=tuple(
-            replace(origin, start=origin.start + n)
-            for sales, n in zip(tables, before, strict=False)
-            for origin in sales.table.origins
-        ),
+        rows=_end_to_end(rows),
+        origins=tuple(origins),
         numbered=all("order_id" in sales.table or "item" not in sales.headers for sales in tables),
         itemised=any("item" in sales.headers for sales in tables),
         in_utc=any(sales.in_utc for sales in tables),
@@ -108,9 +102,7 @@ def _labels(parts: list[Column], same: Callable[[str], str]) -> Labels:
     if len({same(texts[n]) for n in used}) < len(used):  # only then do the counts matter
         counts = np.bincount(codes, minlength=len(texts))
     spelling: dict[str, str] = {}
-    for _, text in sorted(
-        zip(-counts[counts > 0], np.array(texts, object)[counts > 0], strict=True)
-    ):
+    for _, text in sorted((-counts[n], texts[n]) for n in used):
         spelling.setdefault(same(text), text)
     number = {name: index for index, name in enumerate(sorted(spelling))}
     renumber = np.array([number.get(same(text), 0) for text in texts], np.int32)

@@ -11,7 +11,7 @@ from forecast.names import counted
 from forecast.read.cells.table import Column
 from forecast.read.orders.lines import Sales
 from forecast.read.tills import Till
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.days import DAY
 
 REASON = "already in another file"
@@ -22,9 +22,8 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
     addresses = [origin.address for sales in tables for origin in sales.table.origins]
     if len(addresses) < 2:
         return tables, []
-    ids = Column.of_chunks(
-        "", [s.table.first_of("order_id").take(s.tickets.first).chunk() for s in tables]
-    )
+    numbers = [own.table.first_of("order_id").take(own.tickets.first).chunk() for own in tables]
+    ids = Column.of_chunks("", numbers)
     offsets = np.cumsum([0, *(len(sales.table.origins) for sales in tables)])
     orders = pd.concat(map(_describe, tables, offsets), ignore_index=True)
     orders["numbered"] = ~ids.blank
@@ -60,11 +59,11 @@ def without_overlap(tables: list[Sales]) -> tuple[list[Sales], list[Note]]:
                 f"{addresses[file]} repeats {counted(len(same), 'row')} of {addresses[earlier]}. "
                 "With no order numbers or dates, both count. If one is a copy, delete it."
             )
-            notes.append(Note(text, warning=True))
+            notes.append(warning(text))
     changed = orders[~twice[orders.index] & orders["timed"] & orders["numbered"]]
     if count := int(changed.drop_duplicates(["stamp", "file"])["stamp"].duplicated().sum()):
         text = f"{counted(count, 'order')} had the number and time of one in another file, but "
-        notes.append(Note(text + "other lines. Both count.", warning=True))
+        notes.append(warning(text + "other lines. Both count."))
     parts = np.split(twice, np.cumsum([len(s.tickets.first) for s in tables])[:-1])
     pairs = zip(tables, parts, strict=True)
     return [sales.leave_out(sales.tickets.on_lines(part), REASON) for sales, part in pairs], notes
@@ -101,8 +100,10 @@ def _mix(hashes: Array, values: Array) -> Array:
 def refuse_platform_twice(tills: Sequence[Till], tables: Sequence[Sales]) -> None:
     """A till that takes a platform's orders has them under its own numbers, so none would match."""
     for source, own in zip(tills, tables, strict=True):
+        if not source.platform:
+            continue
         platform = source.name.split()[0]
-        for till, other in zip(tills, tables, strict=True) if source.platform else ():
+        for till, other in zip(tills, tables, strict=True):
             inside = other.table.first_of("channel").matches(platform)[other.tickets.first]
             if till.platform or not inside.any() or own.seconds is None or other.seconds is None:
                 continue

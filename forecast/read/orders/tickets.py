@@ -39,13 +39,11 @@ def fill_blanks(table: Table, numbers_too: bool) -> Table:
         same_order[1:] = (np.diff(table["order_id"].codes) == 0) & ~table["order_id"].blank[1:]
     if "outlet" in table and "timestamp" in table and table["outlet"].blank.mean() > 0.5:
         # A pivot table names an outlet only where it changes, and so never twice running.
-        named = table["outlet"].codes[~table["outlet"].blank]
-        if (
-            not table["outlet"].blank[0]
-            and np.diff(named).all()
-            and (len(named) > 1 or table["timestamp"].blank.any())
-        ):
-            table = table.having(outlet=table["outlet"].filled_down(table["outlet"].blank))
+        outlet = table["outlet"]
+        named = outlet.codes[~outlet.blank]
+        is_pivot = len(named) > 1 or table["timestamp"].blank.any()
+        if is_pivot and not outlet.blank[0] and np.diff(named).all():
+            table = table.having(outlet=outlet.filled_down(outlet.blank))
     for role in ORDER_FIELDS:
         if role in table:
             table = table.having(**{role: table[role].filled_down(table[role].blank & same_order)})
@@ -116,7 +114,6 @@ def _refuse_rounded(table: Table, ids: Column) -> None:
     if rounded.any() or (table.typed and len(table) > 1 and found(texts, "^[0-9]{15,}00$").all()):
         raise InputError(
             f"{table.address}: a spreadsheet has rounded the long order numbers under "
-            f'"{ids.header}" '
-            f"(such as {texts[int(rounded.argmax())]}), so orders cannot be told apart. "
-            "Export the file again, and use it without saving it from Excel."
+            f'"{ids.header}" (such as {texts[int(rounded.argmax())]}), so orders cannot be told '
+            "apart. Export the file again, and use it without saving it from Excel."
         )

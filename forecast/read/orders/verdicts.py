@@ -27,6 +27,8 @@ CHARGE = (
 )
 # Where a column says which rows are lines of sale, others may be how the bill was paid.
 A_LINE, A_PAYMENT = r"^(menu |line )?(item|product)$|^(sale )?line$", r"^(tender|payment)$"
+VOID_IN_NAME = r"[(\[*] ?(void|voided|cancell?ed) ?[)\]*]|^void(ed)? ?[:-]|- void(ed)?$"
+NEGATIVE = r"^[^0-9]*[-−(].*[1-9]|[0-9]-$"
 
 
 @frozen
@@ -68,38 +70,36 @@ def judge(table: Table, tickets: Tickets, till: Till, said: Overrides) -> Verdic
     for column in table.every("item", "category"):
         gift |= column.matches(GIFT_CARD)
     charge |= table["item"].matches(CHARGE)
-    void |= table["item"].matches(
-        r"[(\[*] ?(void|voided|cancell?ed) ?[)\]*]|^void(ed)? ?[:-]|- void(ed)?$"
-    )
+    void |= table["item"].matches(VOID_IN_NAME)
+    void, refunded, twice = _netted_once(table, tickets, void, refund, refunded)
+    not_sold = {"voided or cancelled": void, "complimentary or staff": free & ~void}
+    not_sales = {"gift card": gift, "tax, tip or fee": charge & ~gift}
+    return Verdicts(not_sold | {"refund stated twice": twice}, not_sales, refund, refunded, unknown)
 
-    twice = np.zeros(len(table), bool)
+
+def _netted_once(
+    table: Table, tickets: Tickets, void: Array, refund: Array, refunded: Array
+) -> tuple[Array, Array, Array]:
+    """A mark, a negative row and a column may each state one reversal, which must count once.
+
+    Gives the void and the refunded lines that still count, and the rows that repeat a column.
+    """
+    stated, twice, negative = np.zeros((3, len(table)), bool)
     in_columns = [column for column in table.every("refund") if not is_flag(column)]
-    if void.any() or refunded.any() or in_columns:
-        negative = np.zeros(len(table), bool)
-        for column in table.every("quantity", *MONEY):
-            negative |= column.matches(r"^[^0-9]*[-−(].*[1-9]|[0-9]-$")
-        # Some tills void a line by adding its negative, and leave the line itself unmarked.
-        void &= ~(negative & tickets.any(~void & ~negative) & ~tickets.any(void & ~negative))
-        ids = table["order_id"].codes if "order_id" in table else np.arange(len(table))
-        for column in in_columns if negative.any() else ():
-            stated = column.matches("[1-9]") & ~negative
-            twice |= negative & np.isin(ids, ids[stated])
-        # Where the refund has a row of its own, that row does the netting.
-        refunded &= ~np.isin(ids, ids[negative & ~twice & (refund | refunded)])
-        if in_columns:  # and so does a column, for an order that stays an order
-            stated = tickets.any(np.any([c.matches("[1-9]") for c in in_columns], axis=0))
-            refunded &= ~stated | np.isin(ids, ids[twice])
-    return Verdicts(
-        {
-            "voided or cancelled": void,
-            "complimentary or staff": free & ~void,
-            "refund stated twice": twice,
-        },
-        {"gift card": gift, "tax, tip or fee": charge & ~gift},
-        refund,
-        refunded,
-        unknown,
-    )
+    if not (void.any() or refunded.any() or in_columns):
+        return void, refunded, twice
+    for column in table.every("quantity", *MONEY):
+        negative |= column.matches(NEGATIVE)
+    for column in in_columns:
+        stated |= column.matches("[1-9]")
+    # Some tills void a line by adding its negative, and leave the line itself unmarked.
+    void = void & ~(negative & tickets.any(~void & ~negative) & ~tickets.any(void & ~negative))
+    ids = table["order_id"].codes if "order_id" in table else np.arange(len(table))
+    twice = negative & np.isin(ids, ids[stated & ~negative])
+    # Where the refund has a row of its own, that row does the netting.
+    refunded = refunded & ~np.isin(ids, ids[negative & ~twice & (refund | refunded)])
+    # And so does a column, for an order that stays an order.
+    return void, refunded & (~tickets.any(stated) | np.isin(ids, ids[twice])), twice
 
 
 def _kinds(column: Column, is_status: bool, till: Till, said: Overrides) -> list[Array]:

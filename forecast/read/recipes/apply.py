@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import cached_property, reduce
+from typing import cast
 
 import numpy as np
 
-from forecast.arrays import Array, look_up, ratio
+from forecast.arrays import Array, by_blocks, look_up, ratio
 from forecast.frozen import frozen
 from forecast.names import counted
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Column, Table
 from forecast.read.recipes.recipe import Recipe, Term
-from forecast.records.basics import CENT, Note
+from forecast.records.basics import CENT, Note, warning
 from forecast.records.tickets import Tickets
 
 SURE = 3  # orders that must show a pattern before it is more than chance
@@ -113,13 +114,15 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
             earlier[0] = np.where(start < 0, 0, np.maximum(base - start, 0))
             listed = None
         before = base - start if listed is not None else _plus(*earlier)
-        gross = gross if before is None else gross + before
+        gross = cast(Array, _plus(gross, before))
         discounts, refunds = _plus(discounts, earlier[0]), _plus(refunds, earlier[1])
     return Money(gross, net, discounts, refunds, tax, notes)
 
 
 def _plus(one: Array | None, other: Array | None) -> Array | None:
-    return other if one is None else one if other is None else one + other
+    if one is None or other is None:
+        return other if one is None else one
+    return by_blocks(lambda rows: one[rows] + other[rows], len(one))
 
 
 def _values(
@@ -130,14 +133,8 @@ def _values(
     `each` is applied first, to the distinct values, which are far fewer.
     """
     column = rows.columns[term.header]
-    read = numbers(
-        rows.table,
-        column,
-        money=True,
-        dash=0,
-        ignoring=rows.void if strict else None,
-        lenient=not strict,
-    )
+    ignoring = rows.void if strict else None
+    read = numbers(rows.table, column, money=True, dash=0, ignoring=ignoring, lenient=not strict)
     distinct = -read.distinct if term.negative else read.distinct
     if term.form == "rate":
         in_hundreds = np.nanmax(np.abs(distinct[column.used & ~read.percent]), initial=0) > 1
@@ -189,7 +186,7 @@ def _without_blanks(sales: Array, recipe: Recipe, rows: Rows, notes: list[Note])
             f'{counted(free.sum(), "line")} with nothing under "{header}", below a priced line, '
             "counted as free, like a combo's parts."
         )
-        notes.append(Note(text, warning=True))
+        notes.append(warning(text))
     rows.table.refuse(
         np.isnan(sales) & ~free,
         lambda _: (
@@ -219,12 +216,8 @@ def _likely_sales(rows: Rows, totals: Array, notes: list[Note]) -> Array:
 def _deduction(term: Term, rows: Rows, sales: Array) -> Array:
     """A discount, refund, tax or fee on each row, with the sign of the row's sales."""
     either_way = term.part == "fee" or term.negative  # as rounding, or a reversal, does
-    values = _values(
-        term,
-        rows,
-        term.part in ("discount", "refund"),
-        lambda own: np.nan_to_num(own if either_way else np.abs(own)),
-    )
+    is_strict = term.part in ("discount", "refund")
+    values = _values(term, rows, is_strict, lambda v: np.nan_to_num(v if either_way else abs(v)))
     is_rate = np.full(1, term.form == "rate")
     if term.form != "rate":
         column = rows.columns[term.header]
@@ -235,9 +228,8 @@ def _deduction(term: Term, rows: Rows, sales: Array) -> Array:
         whole, sold = values[rows.tickets.first], rows.tickets.total(own)
         whole = np.where(whole != 0, whole, np.maximum.reduceat(values, rows.tickets.first))
         if is_rate.any():
-            whole = np.where(
-                np.broadcast_to(is_rate, len(own))[rows.tickets.first], whole * sold, whole
-            )
+            of_orders = np.broadcast_to(is_rate, len(own))[rows.tickets.first]
+            whole = np.where(of_orders, whole * sold, whole)
         if term.part == "discount":  # more than the items cost has come off delivery
             whole = np.minimum(whole, sold)
         values = rows.share_out(whole, own)

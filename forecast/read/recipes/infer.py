@@ -13,11 +13,20 @@ from forecast.read.money_words import is_exempt
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes import patterns
 from forecast.read.recipes.apply import Money, Rows, apply
-from forecast.read.recipes.ladders import MOST_READINGS, PARTS, STAGES, Ladder, ladders, stage
+from forecast.read.recipes.ladders import (
+    LISTED,
+    MOST_READINGS,
+    PARTS,
+    PRICE,
+    STAGES,
+    Ladder,
+    ladders,
+    stage,
+)
 from forecast.read.recipes.loose import loose_terms
-from forecast.read.recipes.profile import Figure, Profile
+from forecast.read.recipes.profile import MOST, Figure, Profile
 from forecast.read.recipes.recipe import Recipe, Term
-from forecast.records.basics import CENT, InputError, Note
+from forecast.records.basics import CENT, HALF_POINT, InputError, Note
 
 AGREE = 0.005  # two totals within this of each other need no question
 NEAR = 0.35  # a stated total within this of quantity × price is the same sale's
@@ -42,6 +51,15 @@ class Candidate:
     def roles(self) -> set[str]:
         return self.ladder.roles
 
+    @property
+    def is_price(self) -> bool:
+        """Quantity × price, which no other column confirms."""
+        return stage(self.start) == PRICE and not self.is_confirmed
+
+    @property
+    def is_a_lines_sum(self) -> bool:
+        return bool(self.roles & {"amount", "total", "gross"}) and not self.start.term.of_order
+
 
 def net_sales(
     rows: Rows, may_ask: bool = True, must_have: bool = True
@@ -55,9 +73,8 @@ def net_sales(
     if not (recipes := candidates(figures, profile)):
         return rows.table, None
     recipe = recipes[0]
-    sure = recipe.confirmed or any(
-        f.role or f.is_money for f in figures if f.header == recipe.terms[0].header
-    )
+    start = (figure for figure in figures if figure.header == recipe.terms[0].header)
+    sure = recipe.confirmed or any(figure.role or figure.is_money for figure in start)
     if not (sure or must_have):
         return rows.table, None
     money = apply(recipe, rows)
@@ -66,14 +83,9 @@ def net_sales(
     how = f"net sales = {recipe.words}"
     named = {figure.header for figure in figures if figure.role}
     findings: list[Note | Format] = [Format(how), *money.notes]
-    if unnamed := [term for term in recipe.terms if term.header not in named]:
-        findings.append(
-            Note(
-                f'"{unnamed[0].header}" was taken as '
-                f"{'the money' if unnamed[0].part == 'sales' else f'a {unnamed[0].part}'}, by its "
-                f"figures: {how}."
-            )
-        )
+    if term := next((term for term in recipe.terms if term.header not in named), None):
+        what = "the money" if term.part == "sales" else f"a {term.part}"
+        findings.append(Note(f'"{term.header}" was taken as {what}, by its figures: {how}.'))
     if recipe.assumed:
         findings.append(Note(recipe.assumed))
     table = rows.table
@@ -103,11 +115,9 @@ def _ask_unless_agreed(
         for recipe, total in totals.items()
     ]
     problem = "its net sales could be read in more than one way, and the figures cannot say which."
-    raise Question(
-        rows.table.address,
-        problem if len(options) > 1 else "nothing proves which column is the money.",
-        options,
-    )
+    if len(options) == 1:
+        problem = "nothing proves which column is the money."
+    raise Question(rows.table.address, problem, options)
 
 
 def candidates(figures: Sequence[Figure], profile: Profile) -> list[Recipe]:
@@ -116,15 +126,13 @@ def candidates(figures: Sequence[Figure], profile: Profile) -> list[Recipe]:
         return [own.recipe for own in _as_stated(stated, figures, profile)]
     linked, loose = ladders(figures)
     alone = [Ladder({f: {}}) for f in loose if f.role in STAGES or (not f.role and f.size > 0)]
-    found = [
-        candidate
-        for ladder in (*linked, *alone, *(_portions(loose) if profile.item is None else ()))
-        for start, terms in ladder.readings()
-        for candidate in _completed(
-            ladder, start, terms, [*loose, *_parts_of_others(ladder, linked)], profile
-        )
-    ]
-    found = _credible([own for own in found if np.mean(own.orders < -CENT) < 0.02] or found)
+    found: list[Candidate] = []
+    for ladder in (*linked, *alone, *(_portions(loose) if profile.item is None else ())):
+        others = [*loose, *_parts_of_others(ladder, linked)]
+        for start, terms in ladder.readings():
+            found += _completed(ladder, start, terms, others, profile)
+    possible = [own for own in found if np.mean(own.orders < -CENT) < patterns.STRAYS]
+    found = _credible(possible or found)
     kept = [own for own in found if not any(_beats(other, own) for other in found)] or found
     kept.sort(key=lambda own: (not own.is_named, not own.is_confirmed, "amount" not in own.roles))
     return [_with_hidden_discounts(own, found) for own in kept][:MOST_READINGS]
@@ -161,7 +169,9 @@ def _portions(loose: Sequence[Figure]) -> list[Ladder]:
     if not portions or any(figure.role in STAGES for figure in loose):
         return []
     first, *others = portions
-    unknown = [f for f in loose if not f.role and (f.is_money or f.size > 0.1 * first.size)]
+    unknown = [
+        f for f in loose if not f.role and (f.is_money or f.size > patterns.OFTEN * first.size)
+    ]
     is_before_tax = any(is_exempt(figure.header) for figure in portions)
     whole = replace(first, role="amount" if is_before_tax else "total")
     choices = [others, [*others, *unknown]] if unknown else [others]
@@ -220,54 +230,43 @@ def _credible(found: Sequence[Candidate]) -> list[Candidate]:
         is_money = own.is_confirmed or own.start.is_money or echoes
         if own.roles <= {"payout", "cost"} or not is_money:
             return False
-        gaps = [(other, other.orders - own.orders) for other in strong]
-        return any(
-            patterns.is_occasional(gap, other.orders)
-            or (
-                patterns.is_steady(gap, own.orders)
-                and patterns.round_rates(gap, own.orders, 0.005) > 0.8
-            )
-            or (own.is_confirmed and gap.sum() < 0)
-            for other, gap in gaps
-        )
+        return any(_is_a_step_from(own, other) for other in strong)
 
     return [own for own in found if own in strong or is_rival(own)]
+
+
+def _is_a_step_from(own: Candidate, other: Candidate) -> bool:
+    """By a discount or a tax; or else it is confirmed, and is the larger."""
+    gap = other.orders - own.orders
+    if patterns.is_occasional(gap, other.orders) or (own.is_confirmed and gap.sum() < 0):
+        return True
+    is_steady = patterns.is_steady(gap, own.orders)
+    return is_steady and patterns.round_rates(gap, own.orders, HALF_POINT) > MOST
 
 
 def _beats(one: Candidate, other: Candidate) -> bool:
     """Whether one makes the other needless, though no column shows the step between them."""
     if one.ladder is other.ladder or one.start.header == other.start.header:
         return False
-    is_price, other_is_price = (
-        stage(own.start) == 0 and not own.is_confirmed for own in (one, other)
-    )
-    is_known = one.is_named or one.is_confirmed
-    gap = other.orders - one.orders
+    gap, is_known = other.orders - one.orders, one.is_named or one.is_confirmed
     if patterns.equal(one.orders, other.orders):
         return False
     if patterns.is_steady(gap, one.orders):  # the other has tax in it
-        return (is_known or not other.is_named) and not (
-            is_price and "amount" in other.roles and one.recipe.taken_off
-        )
+        only_seems_so = one.is_price and "amount" in other.roles and one.recipe.taken_off
+        return (is_known or not other.is_named) and not only_seems_so
     if patterns.is_steady(-gap, other.orders):
         return False
-    has_add_ons = (
-        is_price and other.roles & {"amount", "total", "gross"} and not other.start.term.of_order
-    )
     if patterns.is_occasional(gap, other.orders):  # the other is before a discount, or has a fee
-        return (is_known or stage(other.start) in (0, 1) or not other.is_named) and not has_add_ons
+        has_add_ons = one.is_price and other.is_a_lines_sum
+        return (is_known or stage(other.start) in LISTED or not other.is_named) and not has_add_ons
     if patterns.is_occasional(-gap, one.orders):
-        return bool(
-            other_is_price
-            and one.roles & {"amount", "total", "gross"}
-            and not one.start.term.of_order
-        )
+        return other.is_price and one.is_a_lines_sum
     near = np.median(np.abs(ratio(other.orders, one.orders, 1) - 1)) < NEAR
     if one.start.role == "amount" and len(one.recipe.terms) == 1 and "amount" not in other.roles:
-        return bool(other_is_price or (gap.sum() > 0 and near) or not other.is_confirmed)
+        return bool(other.is_price or (gap.sum() > 0 and near) or not other.is_confirmed)
     if other.start.term.of_order or other.roles == {"with_tax"}:  # it has tax and fees in it
         return is_known and gap.sum() > 0 and not one.start.term.of_order
-    if other_is_price:
+    if other.is_price:
         return bool(near and one.roles & {"total", "gross"} and not one.start.term.of_order)
     is_vague = not other.is_confirmed and not other.roles & {"amount", "gross"}
     return one.is_confirmed and is_vague and bool(gap.sum() > 0 or not near)
@@ -276,13 +275,11 @@ def _beats(one: Candidate, other: Candidate) -> bool:
 def _with_hidden_discounts(own: Candidate, found: Sequence[Candidate]) -> Recipe:
     """Prices that are sometimes above the amount show discounts that have no column."""
     recipe = own.recipe
-    prices = (rung for other in found for rung in other.ladder.rungs if stage(rung) in (0, 1))
-    for price in () if recipe.listed or len(recipe.terms) > 1 else prices:
-        if patterns.is_occasional(price.orders - own.orders, price.orders) or (
-            price is not own.start and patterns.equal(price.orders, own.orders)
-        ):
-            if own.start.term.of_order and not price.term.of_order:
-                continue
-            if price.term.of_order == own.start.term.of_order:
-                return replace(recipe, listed=price.term)
+    if recipe.listed or len(recipe.terms) > 1:
+        return recipe
+    for price in (rung for other in found for rung in other.ladder.rungs if stage(rung) in LISTED):
+        is_above = patterns.is_occasional(price.orders - own.orders, price.orders)
+        is_same = price is not own.start and patterns.equal(price.orders, own.orders)
+        if (is_above or is_same) and price.term.of_order == own.start.term.of_order:
+            return replace(recipe, listed=price.term)
     return recipe

@@ -7,11 +7,12 @@ the side that has it (as with drinks, or a commission), or on the side without (
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
+from typing import cast
 
 import numpy as np
 
 from forecast.frozen import frozen
-from forecast.read.recipes.patterns import equal, is_occasional, is_steady
+from forecast.read.recipes.patterns import NEARLY_ALL, equal, is_occasional, is_steady
 from forecast.read.recipes.profile import Figure
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.recipes.sums import Sum, sums_among
@@ -21,10 +22,21 @@ PARTS = (
     *("commission", "charge", "void", "included", "credit"),
 )
 # The order in which a bill is worked out.
-STAGES = {"price": 0, "gross": 1, "amount": 2, "total": 3, "with_tax": 4, "payout": 5}
+PRICE, GROSS, NET, TOTAL, PAID, PAYOUT = range(6)
+STAGES = {
+    "price": PRICE,
+    "gross": GROSS,
+    "amount": NET,
+    "total": TOTAL,
+    "with_tax": PAID,
+    "payout": PAYOUT,
+}
+LISTED = (PRICE, GROSS)  # before any discount
 OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep
 LARGE = 0.35  # of the sales: a part that is always there and more than this may be a cost
 MOST_READINGS = 8
+# Of the largest figure. These were judged from real exports.
+NO_PART, NO_TOTAL = 0.6, 0.3  # a part is never more than the first, nor a total under the second
 
 Choice = Part | None  # what a part comes off as, or None if net sales has it
 
@@ -71,13 +83,13 @@ class Ladder:
 def _awkwardness(way: tuple[Figure, dict[Figure, Term]]) -> tuple[object, ...]:
     """A line's own money is best, then the fewest terms, and then a column called net."""
     rung, terms = way
-    on_wrong_base = any(t.form == "rate" for t in terms.values()) and stage(rung) not in (0, 1)
+    on_wrong_base = any(t.form == "rate" for t in terms.values()) and stage(rung) not in LISTED
     is_price = rung.term.form == "unit"
     return on_wrong_base, rung.term.of_order, len(terms), is_price, rung.role != "amount", rung.size
 
 
 def stage(figure: Figure) -> int | None:
-    return 0 if figure.term.form == "unit" else STAGES.get(figure.role)
+    return PRICE if figure.term.form == "unit" else STAGES.get(figure.role)
 
 
 def ladders(figures: Sequence[Figure]) -> tuple[list[Ladder], list[Figure]]:
@@ -99,10 +111,8 @@ def ladders(figures: Sequence[Figure]) -> tuple[list[Ladder], list[Figure]]:
         members = (high, low, *parts)
         if any(read.get(f.header, f) is not f for f in members):
             continue
-        if any(p in own.rungs for p in parts for own in found) or any(
-            f in own.choices for f in (high, low) for own in found
-        ):
-            continue
+        if any(own.rungs.keys() & parts or own.choices.keys() & {high, low} for own in found):
+            continue  # no figure is both a rung and a part
         if _link(found, high, low, parts, twins):
             read |= {figure.header: figure for figure in members}
     return found, [f for f in figures if f.likely and f.header not in read]
@@ -113,12 +123,11 @@ def _without_false_names(figures: Sequence[Figure]) -> list[Figure]:
     sizes = [f.size for f in figures if f.likely and (f.role in (*STAGES, "portion") or f.is_money)]
 
     def is_false(figure: Figure) -> bool:
-        always = np.mean(figure.orders > 0) > 0.9
+        always = np.mean(figure.orders > 0) > NEARLY_ALL
         if figure.role in PARTS:
-            return bool(always and figure.size > 0.6 * max(sizes, default=np.inf))
-        return (
-            figure.role in STAGES and figure.size < 0.3 * max(sizes) and figure.term.form == "sum"
-        )
+            return bool(always and figure.size > NO_PART * max(sizes, default=np.inf))
+        is_total = figure.role in STAGES and figure.term.form == "sum"
+        return is_total and figure.size < NO_TOTAL * max(sizes)
 
     return [replace(f, role="") if sizes and not f.settled and is_false(f) else f for f in figures]
 
@@ -130,10 +139,10 @@ def _each_once(figures: Sequence[Figure]) -> list[Figure]:
         minor = figure.role == "discount" or (not figure.role and (figure.orders == 0).any())
         twins = [f for f in kept if f.header != figure.header and f.role in ("discount", "")]
         given = figure.orders != 0
-        if minor and any(
-            equal(f.orders[given], figure.orders[given]) and equal(f.orders, figure.orders)
-            for f in twins
-        ):
+        twins = [
+            twin for twin in twins if minor and equal(twin.orders[given], figure.orders[given])
+        ]
+        if any(equal(twin.orders, figure.orders) for twin in twins):
             figures = [f for f in figures if f.header != figure.header]
         kept += [figure] if figure in figures else []
     return [figure for figure in kept if figure in figures]
@@ -142,9 +151,8 @@ def _each_once(figures: Sequence[Figure]) -> list[Figure]:
 def _is_subtotal(own: Sum, in_steps: set[Figure]) -> bool:
     whole, *parts = own
     is_part = whole.role in PARTS or (not whole.role and whole in in_steps)
-    return (
-        is_part and len(parts) > 1 and all(f.likely for f in own) and all(own[f] < 0 for f in parts)
-    )
+    is_plain_sum = all(f.likely for f in own) and all(own[f] < 0 for f in parts)
+    return is_part and is_plain_sum and len(parts) > 1
 
 
 def _step(own: Sum) -> tuple[Figure, Figure, dict[Figure, int]] | None:
@@ -205,59 +213,58 @@ class _Step:
         return any(is_steady(part.orders, base) for base in bases)
 
     def choices(self, part: Figure) -> list[Choice]:
+        """What the part may come off as, likeliest first. None is that net sales has it."""
         steady = self.is_steady(part)
-        occasional = is_occasional(part.orders, self.upper.orders) or is_occasional(
-            part.lines, self.upper.lines
-        )
-        first, second = (min(own, default=None) for own in (self.lower_stages, self.upper_stages))
+        occasional = is_occasional(part.orders, self.upper.orders)
+        occasional = occasional or is_occasional(part.lines, self.upper.lines)
+        lower, upper = (min(own, default=None) for own in (self.lower_stages, self.upper_stages))
         # The earlier rung shows whether the part was added to the bill, or taken from it.
-        added = first is not None and first < 5 and (second is None or first < second)
-        taken = second is not None and second < 5 and (first is None or second < first)
+        added, taken = _is_earlier(lower, upper), _is_earlier(upper, lower)
         roles = {own.role for own in self.parts}
-        is_owners = part.term.negative and "commission" in roles
-        is_paid_out = is_owners or (
-            self.lower.role in ("payout", "cost")
-            and (part.term.negative or roles & OWNERS or not (part.role or steady or occasional))
-        )
+        is_owners = part.term.negative or roles & OWNERS or not (part.role or steady or occasional)
+        is_paid_out = is_owners and self.lower.role in ("payout", "cost")
+        is_paid_out = is_paid_out or (part.term.negative and "commission" in roles)
         may_be_cost = not occasional and part.size > LARGE * self.upper.size
+        by_figures: Part = "fee" if added else "discount"
+        if steady:
+            by_figures = "tax"
+
+        # First by its name.
+        if part.role == "void":
+            return ["discount"]
+        if is_paid_out and part.role not in ("discount", "refund"):
+            return [None]
         if part.role in ("discount", "refund", "tax", "fee"):
-            named: Part = part.role  # type: ignore[assignment]
-            if named in ("tax", "fee") and is_paid_out:
-                return [None]
-            if may_be_cost or (named == "fee" and part.term.negative):
-                return [None, named]
-            return [named]
-        if part.role == "void" or is_paid_out:
-            return ["discount"] if part.role == "void" else [None]
-        by_figures: Part = "tax" if steady else "fee" if added else "discount"
+            named = cast(Part, part.role)
+            is_doubtful = may_be_cost or (named == "fee" and part.term.negative)
+            return [None, named] if is_doubtful else [named]
         if part.role == "commission":
-            return [None, "fee"] if added and first in (0, 1) else [None]
+            return [None, "fee"] if added and lower in LISTED else [None]
         if part.role == "charge":  # the customer's if it was added, and else the owner's
+            if added:
+                return ["fee"]
             return (
-                ["fee"]
-                if added
-                else [None]
-                if taken and first == 2 and not (occasional or steady)
-                else [None, "fee"]
+                [None] if taken and lower == NET and not (occasional or steady) else [None, "fee"]
             )
         if part.term.negative and occasional and taken:
             return ["discount"]
         if part.role:  # drinks, cash or a cost, unless it behaves like something else
-            doubtful = steady or (
-                occasional and (part.role != "portion" or second in (0, 1) or first is not None)
-            )
-            return [None, by_figures] if doubtful else [None]
+            could_come_off = part.role != "portion" or upper in LISTED or lower is not None
+            return [None, by_figures] if steady or (occasional and could_come_off) else [None]
+
+        # And then by how it behaves.
         if added:  # to prices, it may be add-ons
-            is_taxed = any(p.role == "tax" or self.is_steady(p) for p in self.parts)
-            return (
-                [by_figures]
-                if is_taxed or 2 in self.lower_stages or second == 4
-                else [by_figures, None]
-            )
+            is_taxed = any(own.role == "tax" or self.is_steady(own) for own in self.parts)
+            is_after_net = is_taxed or NET in self.lower_stages or upper == PAID
+            return [by_figures] if is_after_net else [by_figures, None]
         if steady:  # from prices, it may be a commission
-            return ["tax", None] if taken and second in (0, 1, 2) and first != 2 else ["tax"]
+            return ["tax", None] if taken and upper in (*LISTED, NET) and lower != NET else ["tax"]
         if occasional:
-            return [None, "discount"] if first is None and second in (2, 3) else ["discount"]
-        if first is None:  # the two are a cost and a profit, or food and drink
-            return [None] if may_be_cost or second in (2, 3, 4) else ["discount", None]
-        return ["discount"] if first == 2 else ["discount", None]
+            return [None, "discount"] if lower is None and upper in (NET, TOTAL) else ["discount"]
+        if lower is None and (may_be_cost or upper in (NET, TOTAL, PAID)):
+            return [None]  # the two are a cost and a profit, or food and drink
+        return ["discount"] if lower == NET else ["discount", None]
+
+
+def _is_earlier(one: int | None, other: int | None) -> bool:
+    return one is not None and one < (PAYOUT if other is None else other)

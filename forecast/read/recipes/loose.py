@@ -9,13 +9,14 @@ from forecast.arrays import Array, ratio
 from forecast.frozen import frozen
 from forecast.read.money_words import is_add_on, says_inside, says_with_tax
 from forecast.read.recipes import patterns
-from forecast.read.recipes.ladders import PARTS, Ladder, stage
+from forecast.read.recipes.ladders import GROSS, LISTED, PARTS, PRICE, Ladder, stage
 from forecast.read.recipes.profile import Figure, Profile
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.roles import plain
 
 CLEARLY = 0.4  # by which one reading must fit more of the rows than the other
 TAX_STEP, DISCOUNT_STEP = 0.0025, 0.05  # that their rates go up in
+NO_TAX_SHOWN = "was taken as net sales. No other column shows whether it includes tax."
 
 
 @frozen
@@ -33,7 +34,7 @@ def loose_terms(
     by_header: dict[str, list[Figure]] = {}
     for figure in given:
         by_header.setdefault(figure.header, []).append(figure)
-    is_price = stage(sales) in (0, 1)
+    is_price = stage(sales) in LISTED
     unconfirmed = len(ladder.rungs) == 1 and (is_price or not sales.role)
     goes_on = any(f.role in ("amount", "payout", "commission") for f in given)
     has_sum = any(f.role == "discount" and f.term.form != "rate" for f in (*given, *ladder.choices))
@@ -50,18 +51,19 @@ def loose_terms(
         elif role == "portion" and is_price and unconfirmed and is_add_on(readings[0].header):
             # It may be on top of the price, or in it already.
             questions.append([_off(readings[0], "discount", 1), Treatment()])
-        elif (
-            not role
-            and unconfirmed
-            and readings[0].term.form == "sum"
-            and patterns.is_occasional(readings[0].lines, sales.lines)
-        ):
+        elif not role and unconfirmed and _is_like_a_discount(readings[0], sales):
             questions.append([_off(readings[0], "discount"), Treatment()])
-    if not any(f.role == "included" for f in given) and "tax" not in map(
-        ladder.part_of, ladder.choices
-    ):
+    if not _has_tax(ladder) and not any(figure.role == "included" for figure in given):
         questions.append(_tax(ladder, sales, [own[0] for own in by_header.values()], profile))
     return questions
+
+
+def _is_like_a_discount(figure: Figure, sales: Figure) -> bool:
+    return figure.term.form == "sum" and patterns.is_occasional(figure.lines, sales.lines)
+
+
+def _has_tax(ladder: Ladder) -> bool:
+    return "tax" in map(ladder.part_of, ladder.choices)
 
 
 def _off(figure: Figure, part: Part, sign: int = -1) -> Treatment:
@@ -77,7 +79,7 @@ def _all_off(figures: Sequence[Figure], part: Part) -> dict[Figure, Term]:
 
 
 def _refund(ladder: Ladder, sales: Figure, refund: Figure, profile: Profile) -> Treatment:
-    comes_off = stage(sales) in (0, 1) or (sales.role != "amount" and not profile.rows.summed)
+    comes_off = stage(sales) in LISTED or (sales.role != "amount" and not profile.rows.summed)
     if comes_off and "amount" not in ladder.roles:
         return _off(refund, "refund")
     is_vague = sales.role == "total" and len(ladder.rungs) == 1 and not sales.settled
@@ -89,26 +91,30 @@ def _discount(
     ladder: Ladder, sales: Figure, readings: list[Figure], goes_on: bool, profile: Profile
 ) -> list[Treatment]:
     first = readings[0]
-    possible = [f for f in readings if np.mean(f.orders > sales.orders + 0.01) < 0.02] or readings
+    possible = [
+        f for f in readings if np.mean(f.orders > sales.orders + 0.01) < patterns.STRAYS
+    ] or readings
     off, inside = [_off(figure, "discount") for figure in possible], _inside(first, "discount")
     if len(readings) > 1:  # money or a rate: it cannot be known, and changes only gross sales
         inside = Treatment()
     stages = {stage(rung) for rung in ladder.rungs}
     if sales.settled:
-        return off if stages <= {0, 1} else [inside]
-    if stages <= {0, 1}:
+        return off if stages <= set(LISTED) else [inside]
+    if stages <= set(LISTED):
         return off
-    has_tax = "tax" in map(ladder.part_of, ladder.choices)
-    if 0 in stages:  # quantity × price is before it, unless the price is what was paid
+    has_tax = _has_tax(ladder)
+    if PRICE in stages:  # quantity × price is before it, unless the price is what was paid
         verdict = _is_off_already(sales, first, profile)
-        return [inside] if verdict else off if verdict is False and not has_tax else [*off, inside]
+        if verdict:
+            return [inside]
+        return off if verdict is False and not has_tax else [*off, inside]
     if "amount" in ladder.roles:
         return [inside]
     if has_tax:  # tax is worked out after discounts; but a platform may take its own off later
         return [*off, inside] if goes_on else [inside]
     if (verdict := _is_off_already(sales, first, profile)) is not None:
         return [inside] if verdict else off
-    if 1 in stages or not sales.role:
+    if GROSS in stages or not sales.role:
         return [*off, inside]
     return [replace(inside, assumed=_taken_after(sales, first))]
 
@@ -145,56 +151,65 @@ def _rounder(part: Array, one: Array, other: Array, step: float) -> bool | None:
 def _tax(
     ladder: Ladder, sales: Figure, loose: Sequence[Figure], profile: Profile
 ) -> list[Treatment]:
+    """Whether the sales include tax: by what is stated, then the figures, and then the names."""
     taxes = [f for f in loose if f.role == "tax" and f.orders.any() and not f.term.negative]
-    if not taxes and not sales.role and len(ladder.rungs) == 1:
+    is_alone = len(ladder.rungs) == 1
+    if is_alone and not taxes and not sales.role:
         taxes = [f for f in loose if not f.role and patterns.is_steady(f.orders, sales.orders)][:1]
     fees = [figure for figure in loose if figure.role == "fee" and figure.orders.any()]
-    is_final = any(
-        rung.role == "with_tax" or (rung.role == "total" and rung.term.of_order)
-        for rung in ladder.rungs
-    )
-    is_whole_bill = sales.role == "with_tax" and len(ladder.rungs) == 1
+    is_whole_bill, has_net = is_alone and sales.role == "with_tax", "amount" in ladder.roles
+    billed = _all_off(fees if is_whole_bill else [], "fee")
+
     rates = [figure for figure in loose if figure.role == "tax_rate"]
-    has_net = "amount" in ladder.roles
     if rates and not taxes and not has_net and (is_whole_bill or says_with_tax(sales.header)):
-        off = _all_off(rates, "tax") | _all_off(fees if is_whole_bill else [], "fee")
-        return [Treatment(off, assumed=f'"{sales.header}" includes tax, which was taken off.')]
-    if not taxes and not (fees and is_whole_bill):
-        if sales.role in ("total", "with_tax") and len(ladder.rungs) == 1 and not sales.settled:
-            return [
-                Treatment(
-                    assumed=f'"{sales.header}" was taken as net sales. No other column '
-                    "shows whether it includes tax."
-                )
-            ]
-        return [Treatment()]
-    off = _all_off(taxes, "tax")
-    with_fees = off | _all_off(fees, "fee")
+        return [
+            _assuming(sales, "includes tax, which was taken off.", _all_off(rates, "tax") | billed)
+        ]
+    if not taxes and not billed:
+        is_vague = is_alone and sales.role in ("total", "with_tax") and not sales.settled
+        return [_assuming(sales, NO_TAX_SHOWN) if is_vague else Treatment()]
+    off, off_with_fees = _all_off(taxes, "tax"), _all_off(taxes, "tax") | _all_off(fees, "fee")
     if sales.settled:
-        return [Treatment(with_fees) if sales.role == "with_tax" else Treatment()]
-    tax, fee = (sum((f.orders for f in own), np.zeros(1)) for own in (taxes, fees))
-    discounts = sum(f.orders for f in loose if f.role == "discount" and stage(sales) in (0, 1))
-    net = sales.orders - discounts
-    verdict: bool | None
-    if fees and taxes and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
-        verdict, off = True, with_fees
-    else:
-        verdict = _rounder(tax, net - tax, net, TAX_STEP) if taxes else None
-    if verdict is None and not has_net and any(says_inside(f.header) for f in taxes):
-        verdict = True
-    if is_whole_bill:
-        off = with_fees
-    inside = Treatment(off, assumed=f'"{sales.header}" includes tax or fees, which were taken off.')
-    if has_net:
-        return [inside, Treatment()] if verdict else [Treatment()]
-    if verdict is not None and (verdict or not is_final):
-        return [inside if verdict else Treatment()]
-    if is_final:
-        return [inside] if verdict is None else [Treatment(), inside]
-    outside = Treatment(
-        assumed=f'"{sales.header}" was taken to be before tax. No other column confirms it.'
-    )
-    if stage(sales) in (0, 1) or profile.item is not None:
+        return [Treatment(off_with_fees if sales.role == "with_tax" else {})]
+
+    is_inside, with_fees = _by_round_rates(sales, taxes, fees, loose)
+    if is_inside is None and not has_net and any(says_inside(f.header) for f in taxes):
+        is_inside = True
+    off = off_with_fees if with_fees or is_whole_bill else off
+    inside = _assuming(sales, "includes tax or fees, which were taken off.", off)
+    if has_net:  # its name says that it has none, so figures that disagree make a question
+        return [inside, Treatment()] if is_inside else [Treatment()]
+    if is_inside:
+        return [inside]
+    if any(map(_is_final, ladder.rungs)):
+        return [inside] if is_inside is None else [Treatment(), inside]
+    if is_inside is False:
+        return [Treatment()]
+    outside = _assuming(sales, "was taken to be before tax. No other column confirms it.")
+    if stage(sales) in LISTED or profile.item is not None:
         return [outside]
     says_total = plain(sales.header) in ("total", "totalamount")
     return [inside] if says_total and not fees else [outside, inside]
+
+
+def _assuming(sales: Figure, what: str, off: dict[Figure, Term] | None = None) -> Treatment:
+    return Treatment(off or {}, assumed=f'"{sales.header}" {what}')
+
+
+def _is_final(rung: Figure) -> bool:
+    """Whether it is named as what the customer paid."""
+    return rung.role == "with_tax" or (rung.role == "total" and rung.term.of_order)
+
+
+def _by_round_rates(
+    sales: Figure, taxes: list[Figure], fees: list[Figure], loose: Sequence[Figure]
+) -> tuple[bool | None, bool]:
+    """Whether the tax is inside the sales, if its rates show that; and whether the fees are too."""
+    if not taxes:
+        return None, False
+    discounts = [f for f in loose if f.role == "discount" and stage(sales) in LISTED]
+    tax, fee, off = (sum((f.orders for f in own), np.zeros(1)) for own in (taxes, fees, discounts))
+    net = sales.orders - off
+    if fees and _rounder(tax, net - tax - fee, net - tax, TAX_STEP):
+        return True, True
+    return _rounder(tax, net - tax, net, TAX_STEP), False

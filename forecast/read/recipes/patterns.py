@@ -14,6 +14,7 @@ NEAR = 0.002  # of a figure, by which rounding may move it
 UNDISCOUNTED = 0.3  # of the lines, at least, are at their full price
 NO_CHANGE = 500  # a typical sum above which whole figures mean that there is no small change
 FLAT = 0.35  # the slope of log money on log quantity is 0 for a price, and 1 for a line's sum
+HALF_UNIT = 0.51  # by which rounding to a whole rupee may move a sum
 
 
 def close(one: Array, other: Array) -> Array:
@@ -42,11 +43,9 @@ def is_occasional(part: Array, whole: Array) -> bool:
 def is_steady(part: Array, whole: Array) -> bool:
     """Like a tax: one of a few modest rates, on nearly every row."""
     left, rates = whole > 0, ratio(part, whole)
-    if (
-        not left.any()
-        or np.mean(part[left] > 0) < 0.5
-        or np.quantile(rates[left], NEARLY_ALL) > MOST_TAX
-    ):
+    if not left.any() or np.mean(part[left] > 0) < 0.5:
+        return False
+    if np.quantile(rates[left], NEARLY_ALL) > MOST_TAX:
         return False
     if len(np.unique(whole)) < 2 or np.mean(part < -2 * CENT) > STRAYS:
         return False
@@ -55,9 +54,8 @@ def is_steady(part: Array, whole: Array) -> bool:
         rate = rates[np.flatnonzero(left)[whole[left].argmax()]]
         left &= np.abs(part - rate * whole) > rounding
         if left.sum() <= (1 - NEARLY_ALL) * rows:
-            return bool(
-                tried == 1 or (rows >= ROWS_A_RATE * tried and np.mean(part > 0) > NEARLY_ALL)
-            )
+            is_always = np.mean(part > 0) > NEARLY_ALL
+            return bool(tried == 1 or (is_always and rows >= ROWS_A_RATE * tried))
     return False
 
 
@@ -75,7 +73,7 @@ def round_rates(part: Array, whole: Array, step: float) -> float:
 
 def _rounding(part: Array, whole: Array) -> float:
     """Some currencies have no small change."""
-    return 0.51 if (part % 1 == 0).all() and np.median(whole) > NO_CHANGE else CENT
+    return HALF_UNIT if (part % 1 == 0).all() and np.median(whole) > NO_CHANGE else CENT
 
 
 def spread(names: Array, prices: Array) -> tuple[float, float]:

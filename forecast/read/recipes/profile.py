@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -22,12 +23,14 @@ from forecast.records.tickets import Tickets
 
 RUN = 150  # neighbouring orders, from a table's start, middle and end
 RARE = 30  # orders added to the sample for a column that is nothing in nearly all of it
+FIRST_TEXTS = 50  # of a column, among which a rate would have a 0
 LONGEST = 200  # lines of an order that is worth sampling
 # These thresholds were judged from real exports, and not fitted.
 MOST = 0.8  # of the lines
 PRICED = 0.6  # the share of a column's variance that the items explain, if it is money
 NEAR_MENU = 0.35  # of the menu's price, by which what is paid may differ from it
 OFFERS, SEEN = 6, 10  # a column of rates has at most so many, on at least so many lines
+OF_AN_ORDER = f"(total)?({BILL}|grand)"
 # Roles that differ only in how the column is read.
 AS_READ = {"order_discount": "discount", "discount_rate": "discount", "unit_discount": "discount"}
 AS_READ |= {"order_subtotal": "gross", "order_total": "with_tax", "unit_price": "price"}
@@ -77,7 +80,9 @@ class Profile:
         sold = [span[~rows.void[span]] for span in spans]
         sold = [span for span in sold if len(span)] or spans
         simple = [s for s in sold if not (rows.refund[s] | rows.charge[s]).any()] or sold
-        return cls(rows, np.concatenate(simple), Tickets(np.cumsum([0, *map(len, simple)])))
+        return cls(
+            rows, np.concatenate(simple), Tickets.of_lengths(np.array(list(map(len, simple))))
+        )
 
     @cached_property
     def quantity(self) -> Array:
@@ -96,21 +101,12 @@ class Profile:
                 for column, role, settled in named
             ]
         # Rates come last, since they are rates of other figures.
-        for column, role, settled in sorted(
-            named,
-            key=lambda own: (
-                own[1] in DEDUCTIONS or ("0" in own[0].values[:50].to_pylist() and not own[1])
-            ),
-        ):
-            own = Column.of_texts(
-                column.header,
-                column.values.take(column.codes[self.picked]),
-                np.arange(len(self.picked)),
-            )
-            in_full = settled or column not in self.rows.table.every("other")
-            read = numbers(self.rows.table, column if in_full else own, True, 0, lenient=True)
-            if in_full:
+        for column, role, settled in sorted(named, key=lambda own: _may_be_a_rate(*own[:2])):
+            if settled or column not in self.rows.table.every("other"):
+                read = numbers(self.rows.table, column, True, 0, lenient=True)
                 read = replace(read, column=column.take(self.picked))
+            else:  # an unknown column may have millions of texts
+                read = numbers(self.rows.table, column.only(self.picked), True, 0, lenient=True)
             if _is_tax_rate(read, role):
                 figures += self._tax_rate(read, role)
             else:
@@ -157,25 +153,21 @@ class Profile:
         values = -values if negative else values
         is_money = read.currency or self._is_like_money(np.nan_to_num(values))
         readings = []
-        for of_order, likely in self._scopes(header, values, role, settled).items():
-            for form, fits in self._forms(read, values, role, settled).items():
-                if form == "unit" and of_order:
-                    continue
-                term = Term(
-                    header,
-                    of_order=of_order,
-                    form=form,
-                    negative=negative,
-                    taxed=role == "refund" and not self.rows.summed,
-                )
-                for lines in self._as_money(np.nan_to_num(values), read, form, others):
-                    orders = self.tickets.total(lines)
-                    if of_order and form == "sum":
-                        orders = np.nan_to_num(np.fmax.reduceat(values, self.tickets.first))
-                    role_read = AS_READ.get(role, role)
-                    readings.append(
-                        Figure(term, role_read, lines, orders, likely and fits, settled, is_money)
-                    )
+        filled, taxed = np.nan_to_num(values), role == "refund" and not self.rows.summed
+        scopes, forms = (
+            self._scopes(header, values, role, settled),
+            self._forms(read, values, role, settled),
+        )
+        for of_order, form in product(scopes, forms):
+            if form == "unit" and of_order:
+                continue
+            term = Term(header, of_order=of_order, form=form, negative=negative, taxed=taxed)
+            for lines in self._as_money(filled, read, form, others):
+                orders = self.tickets.total(lines)
+                if of_order and form == "sum":
+                    orders = np.nan_to_num(np.fmax.reduceat(values, self.tickets.first))
+                marks = scopes[of_order] and forms[form], settled, is_money
+                readings.append(Figure(term, AS_READ.get(role, role), lines, orders, *marks))
         return readings
 
     def _as_money(
@@ -212,10 +204,10 @@ class Profile:
         if role in ("discount", "order_discount", "") and 0 < given.max(initial=0) <= 100:
             is_sum = read.currency or re.search("amount|amt|value", plain(read.column.header))
             if not is_sum and (role or len(given) < len(values)) and not read.percent.any():
-                in_fives = (
-                    (given % 5 == 0).all() and len(given) >= SEEN and len(set(given)) <= OFFERS
+                are_offers = (
+                    len(given) >= SEEN and len(set(given)) <= OFFERS and not (given % 5).any()
                 )
-                forms["rate"] = bool(role) and bool(given.max() < 1 or in_fives)
+                forms["rate"] = bool(role) and bool(given.max() < 1 or are_offers)
         if not several:
             return {"unit": True} if role == "unit_price" else forms
         if role not in ("", *MONEY) or (not role and len(given) < MOST * len(values)):
@@ -225,12 +217,9 @@ class Profile:
             return {"unit": True, "sum": flat is False}
         if role in ("price", ""):
             return {**forms, "unit": flat is True or (flat is None and bool(role)), "sum": not flat}
-        is_steady = (
-            flat
-            and self.item is not None
-            and patterns.repeated(self.item, values) >= patterns.NEARLY_ALL
-        )
-        if not is_steady:
+        if not flat or self.item is None:
+            return forms
+        if not patterns.repeated(self.item, values) >= patterns.NEARLY_ALL:
             return forms
         says_price = re.match("price|prix", plain(read.column.header))
         return {"unit": True, **forms, "sum": not says_price}
@@ -257,9 +246,7 @@ class Profile:
             return {False: True}
         if settled and role in (*MONEY, "discount"):
             return {role.startswith("order_"): True}
-        says_order = role.startswith("order_") or bool(
-            re.match(f"(total)?({BILL}|grand)", plain(header))
-        )
+        says_order = role.startswith("order_") or bool(re.match(OF_AN_ORDER, plain(header)))
         if np.isnan(values[later]).all() and later.any() and role not in MONEY:
             return {True: True}
         if role == "discount" and self._is_on_first_lines(np.nan_to_num(values) != 0):
@@ -307,6 +294,10 @@ class Profile:
             if known.any() and patterns.close(each, alone[self.item])[known].mean() >= MOST:
                 return True
         return False if known.any() else None
+
+
+def _may_be_a_rate(column: Column, role: str) -> bool:
+    return role in DEDUCTIONS or (not role and "0" in column.values[:FIRST_TEXTS].to_pylist())
 
 
 def _is_taxable(column: Column) -> bool:

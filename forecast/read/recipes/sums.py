@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from forecast.arrays import Array
-from forecast.read.recipes.profile import Figure
+from forecast.read.recipes.patterns import HALF_UNIT, NEAR
+from forecast.read.recipes.profile import MOST, Figure
 from forecast.records.basics import CENT
 
 MOST_TERMS = 9
@@ -14,6 +15,7 @@ MOST_FIGURES = 60
 STARTS = 6  # figures nearest to the whole, from which a sum for it is sought
 BEAM = 4  # partial sums from each of those that are carried to the next term
 EXCEPTIONS = 0.1  # of the orders, on which a sum may fail
+ROUNDED = 50  # a typical bill above which whole figures mean that bills are rounded
 
 Sum = dict[Figure, int]  # signs, with which the figures add up to nothing; the largest is first
 
@@ -73,12 +75,12 @@ def _making(whole: Figure, smaller: Sequence[Figure]) -> list[Sum]:
 
 def _slack(whole: Array) -> Array:
     """Rounding, to the cent on each line or to a whole rupee on the bill."""
-    rounded = (whole % 1 == 0).all() and np.median(whole) > 50
-    return (0.51 if rounded else 3 * CENT) + 0.001 * np.abs(whole)
+    rounded = (whole % 1 == 0).all() and np.median(whole) > ROUNDED
+    return (HALF_UNIT if rounded else 3 * CENT) + NEAR / 2 * np.abs(whole)
 
 
 def _holds(fits: Array, terms: Array, whole: Array, slack: Array) -> bool:
     """Nearly everywhere, and where each of its figures is more than rounding."""
     shows = np.abs(np.vstack([terms, whole])) > slack
     shown, held = shows.sum(axis=1), (shows & fits).sum(axis=1)
-    return bool(np.mean(~fits) <= EXCEPTIONS and (held >= np.maximum(0.8 * shown, 1)).all())
+    return bool(np.mean(~fits) <= EXCEPTIONS and (held >= np.maximum(MOST * shown, 1)).all())

@@ -20,6 +20,7 @@ from forecast.records.basics import InputError
 from forecast.records.tables import Budget
 
 FIGURE = re.compile(r"budget|target|\bplan|forecast", re.I)
+SHAPE = "Give it the columns month and net_sales, or a column for each month."
 
 
 def budget_sheets(sheets: Sequence[Sheet], city: str) -> tuple[list[Sheet], list[Sheet]]:
@@ -34,9 +35,9 @@ def budget_sheets(sheets: Sequence[Sheet], city: str) -> tuple[list[Sheet], list
     books: dict[tuple[str, ...], list[Sheet]] = {}
     for sheet in (sheet for sheet in sheets if any(map(is_named, sheet.names))):
         books.setdefault(sheet.names[1:] or sheet.names, []).append(sheet)
-    budgets = [
-        s for own in books.values() for s in [s for s in own if is_named(s.names[0])] or own[:1]
-    ]
+    budgets = []
+    for book in books.values():
+        budgets += [sheet for sheet in book if is_named(sheet.names[0])] or book[:1]
     return budgets, [sheet for sheet in sheets if not any(map(is_named, sheet.names))]
 
 
@@ -48,26 +49,15 @@ def read_budget(sheets: Sequence[Sheet], said: Overrides) -> tuple[Budget | None
         raise InputError(f"{address}: this budget has no sales in it. {SHAPE}")
     if months and months.question:
         raise InputError(months.question)
-    return Budget(months, address) if months else None, [
-        replace(read, totals=None) for read in reads
-    ]
-
-
-SHAPE = "Give it the columns month and net_sales, or a column for each month."
+    reads = [replace(read, totals=None) for read in reads]
+    return Budget(months, address) if months else None, reads
 
 
 def _read(sheet: Sheet, said: Overrides) -> Read:
-    formats = Overrides.of(
-        (role, header) for role, header in said.pairs() if role in ("dates", "decimal")
-    )
+    formats = Overrides(dates=said.dates, decimal=said.decimal)
     layout = lay_out(sheet, formats, as_sales=True)
-    if len(
-        named := [
-            header
-            for header in layout.headers
-            if FIGURE.search(header) and "order" not in header.lower()
-        ]
-    ) == 1 and layout.has("timestamp"):
+    named = [own for own in layout.headers if FIGURE.search(own) and "order" not in own.lower()]
+    if len(named) == 1 and layout.has("timestamp"):
         formats = Overrides.of([("amount", named[0])]).over(formats)
         layout = lay_out(sheet, formats, as_sales=True)
     table, grand = without_grand_total(without_clutter(load([layout], formats)))

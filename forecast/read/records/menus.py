@@ -16,13 +16,12 @@ from forecast.records.basics import InputError
 from forecast.records.tables import Entry, MenuItem, Mix
 
 ROUNDING = 0.02  # shares may miss 100% by this much
+UNSEEN = 0.00005  # a smaller miss shows as 100.00%
 
 
 def read_aliases(table: Table) -> dict[str, str]:
     aliases: dict[str, str] = {}
-    for row, (alias, item) in enumerate(
-        zip(table.first_of("alias").texts(), table.first_of("item").texts(), strict=True)
-    ):
+    for row, (alias, item) in enumerate(table.rows_of("alias", "item")):
         if not alias or not item:
             raise InputError(f"{table.where(row)}: give both the alias and the item it stands for.")
         if key(aliases.setdefault(key(alias), item)) != key(item):
@@ -55,9 +54,7 @@ def read_menu(
     listed_price = next((role for role in ("unit_price", "price") if role in table), None)
     summed = next((role for role in ("gross", "amount", "total") if role in table), None)
     counted = next((role for role in ("quantity", "count") if role in table), None)
-    prices = _figures(
-        table, listed_price or summed, names, money=True, signed=bool(counted and summed)
-    )
+    prices = _figures(table, listed_price or summed, names, True, bool(counted and summed))
     if took and not listed_price:
         prices = took.gross
     average = bool(counted and (summed or "av" in plain(table[listed_price or "item"].header)[:2]))
@@ -69,28 +66,21 @@ def read_menu(
         sold = np.bincount(item, units)[item]
         prices = np.where(sold > 0, np.bincount(item, money)[item] / np.maximum(sold, 1e-9), np.nan)
     if (listed_price or summed) and not counted and (blank := np.isnan(prices)).any():
-        table = table.noting(
-            f"no price is given for {listed(names[row] for row in np.flatnonzero(blank))}."
-        )
+        unpriced = listed(names[row] for row in np.flatnonzero(blank))
+        table = table.noting(f"no price is given for {unpriced}.")
     costs = _figures(table, "cost", names, money=True)
     if not np.nan_to_num(costs).any():  # tills fill a cost that nobody entered with zeros
         costs = costs * np.nan
-    categories = table["category"].texts() if "category" in table else [""] * len(table)
+    categories = table.first_of("category").texts()
     paid = bool(took and not listed_price and took.discounts is None and summed != "gross")
-    return table, [
-        MenuItem(
-            name,
-            table.where(row),
-            _known(prices[row]),
-            categories[row],
-            _known(costs[row]),
-            average,
-            paid,
-        )
-        for row, name in enumerate(names)
-        if table["item"].codes[row]
-        and (categories[row] or np.isfinite([prices[row], costs[row]]).any())
-    ]
+    items = []
+    for row in np.flatnonzero(~table["item"].blank).tolist():
+        price, category, cost = _known(prices[row]), categories[row], _known(costs[row])
+        if category or (price, cost) != (None, None):
+            items.append(
+                MenuItem(names[row], table.where(row), price, category, cost, average, paid)
+            )
+    return table, items
 
 
 def join_menus(items: list[MenuItem], common: list[MenuItem]) -> dict[str, MenuItem]:
@@ -120,9 +110,7 @@ def read_mixes(
     mixes = []
     for measure in MEASURES:
         role = "quantity" if measure == "count" and "count" not in table else measure
-        values = _figures(
-            table, role, names, signed=role == "quantity"
-        )  # returns may outnumber sales
+        values = _figures(table, role, names, signed=role == "quantity")  # returns may outnumber
         table.refuse(
             table[by].blank & (values > 0) & ("amount" not in table),
             lambda _: f"this row names no {by}. Fill it in, or delete the row.",
@@ -131,23 +119,8 @@ def read_mixes(
             continue
         if measure in ("share", "new_share"):
             table, values = _as_fractions(table, by, measure, values)
-        entries: dict[str, Entry] = {}
         net = sold.net if sold and measure == "count" else None
-        for row in np.flatnonzero(~np.isnan(values)):
-            entry = Entry(
-                names[row], float(values[row]), table.where(row), None if net is None else net[row]
-            )
-            name = key(entry.name) if by in ("item", "category") else squash(entry.name)
-            if (known := entries.get(name)) and measure != "ratio":
-                money = None if net is None else (known.net or 0) + net[row]
-                entry = replace(known, value=known.value + entry.value, net=money)
-            elif known and known.value != entry.value:
-                raise InputError(
-                    f'{entry.where}: "{entry.name}" already has a ratio, at {known.where}. Keep '
-                    "one."
-                )
-            entries[name] = entry
-        entries = {name: e if e.value >= 0 else replace(e, value=0) for name, e in entries.items()}
+        entries = _entries(table, by, measure, names, values, net)
         if measure == "count" and not np.nansum(values):
             raise InputError(
                 f"{table.address}: every count is 0. Fill in some, or delete the table."
@@ -157,19 +130,32 @@ def read_mixes(
                 f'{table.address}: every figure under "{table[role].header}" is below 1, so they '
                 'are not counts. If they are shares, head the column "share" or "new share".'
             )
-        adjusted = "price" in table or "new_share" in table
-        if (
-            measure in ("share", "count")
-            and by == "item"
-            and np.isnan(values).any()
-            and not adjusted
-            and role != "quantity"
-        ):
+        is_whole = by == "item" and role in ("share", "count")
+        if is_whole and np.isnan(values).any() and not table.every("price", "new_share"):
             blank = listed(names[row] for row in np.flatnonzero(np.isnan(values)))
             table = table.noting(f"no {measure} is given for {blank}, which counts as 0.")
         of_sales = measure == "count" and (role == "quantity" or net is not None)
         mixes.append(Mix(table.address, by, measure, entries, of_sales, prefilled))
     return table, mixes
+
+
+def _entries(
+    table: Table, by: str, measure: str, names: list[str], values: Array, net: Array | None
+) -> dict[str, Entry]:
+    """The rows of one name are added up; but it can have only one ratio."""
+    entries: dict[str, Entry] = {}
+    for row in np.flatnonzero(~np.isnan(values)):
+        name = key(names[row]) if by in ("item", "category") else squash(names[row])
+        value, money = float(values[row]), None if net is None else net[row]
+        if not (known := entries.get(name)):
+            entries[name] = Entry(names[row], value, table.where(row), money)
+        elif measure != "ratio":
+            money = None if money is None else money + known.net
+            entries[name] = replace(known, value=known.value + value, net=money)
+        elif known.value != value:
+            problem = f'"{names[row]}" already has a ratio, at {known.where}. Keep one.'
+            raise InputError(f"{table.where(row)}: {problem}")
+    return {name: own if own.value >= 0 else replace(own, value=0) for name, own in entries.items()}
 
 
 def summary_money(table: Table) -> tuple[Table, Money | None]:
@@ -197,7 +183,7 @@ def _as_fractions(table: Table, by: str, measure: str, values: Array) -> tuple[T
     values = np.where(marked | (not in_percent), values, values / 100)
     total = np.nansum(values)
     if abs(total - 1) <= ROUNDING + 1e-9:
-        if abs(total - 1) > 5e-5:
+        if abs(total - 1) > UNSEEN:
             table = table.noting(f"the shares add up to {total:.2%}, and were rescaled to 100%.")
         return table, values / total
     # Zeros alone withdraw items; channels and the like may be given in part.

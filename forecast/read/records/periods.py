@@ -48,9 +48,8 @@ def _months(days: Array, unit: str) -> int | None:
     in_weeks = len(gaps) > 1 and not (gaps % 7).any()
     if in_weeks or not steps.all() or unit == "week":
         return None
-    if len(steps) and (
-        is_edge or unit in MONTHS or (len(days) >= RUN and gaps.min() >= SHORT_MONTH)
-    ):
+    are_far_apart = len(days) >= RUN and gaps.min() >= SHORT_MONTH
+    if len(steps) and (is_edge or unit in MONTHS or are_far_apart):
         step = int(np.gcd.reduce(steps))
         if step in (3, 6, 12) and (len(steps) > 1 or unit != "month"):
             return step

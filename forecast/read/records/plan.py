@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -34,28 +35,17 @@ ENDS = ("value", "low", "high")
 def read_plan(table: Table, earlier: dict[str, Setting]) -> dict[str, Setting]:
     """The earlier settings, and the table's."""
     plan, table = dict(earlier), table.take(~table.blank(*ENDS))
-    names = [
-        setting_name(text, table.where(row))
-        for row, text in enumerate(table.first_of("setting").texts())
-    ]
+    texts = table.first_of("setting").texts()
+    names = [setting_name(text, table.where(row)) for row, text in enumerate(texts)]
     is_number = np.array([rule(name).kind == "number" for name in names], bool)
-    figures = _figures(
-        table.take(is_number), [name for name in names if rule(name).kind == "number"]
-    )
+    figures = _figures(table.take(is_number), list(compress(names, is_number)))
     for row, name in enumerate(names):
         where = table.where(row)
         if is_number[row]:
             _refuse_slips(name, where, *(table.first_of(end).text(row) for end in ENDS))
             given = _ranged(name, where, *figures[is_number[:row].sum()])
         else:
-            own = table.take(np.array([row]))
-            text = own.first_of("value").text(0)
-            given = Setting.certain(
-                days_in(own, "value")[0] if rule(name).kind == "date" else 0, where
-            )
-            if text and name == "currency":
-                text = _currency(text, where)
-            given = replace(given, text=text) if text else None
+            given = _worded(name, table.take(np.array([row])))
         if given and name in plan:
             raise InputError(f"{where}: {name} is already set, at {plan[name].where}. Keep one.")
         plan |= {name: checked(name, given)} if given else {}
@@ -98,16 +88,10 @@ def read_settings(given: Mapping[str, object], dates: str, decimal: str) -> dict
     """Settings from the command line or a call, read as a plan's cells would be."""
     plan: dict[str, Setting] = {}
     for name, value in given.items():
-        row = np.zeros(1, int)
-        cells = {
-            "setting": name,
-            "value": f"{value:.15g}" if isinstance(value, float) else str(value),
-        }
-        columns: dict[str, tuple[Column, ...]] = {
-            role: (Column.of_texts(name, [text], row),) for role, text in cells.items()
-        }
-        table = Table(
-            (Origin(f"--set {name}", 0, 0),), row, columns, frozenset(), False, "", dates, decimal
+        text, row = f"{value:.15g}" if isinstance(value, float) else str(value), np.zeros(1, int)
+        origin = Origin(f"--set {name}", 0, 0)
+        table = Table((origin,), row, {}, frozenset(), False, "", dates, decimal).having(
+            setting=Column.of_texts(name, [name], row), value=Column.of_texts(name, [text], row)
         )
         if not (found := read_plan(table, {})):
             raise InputError(f"--set {name}: give it a value, as in orders_per_day=120.")
@@ -125,10 +109,17 @@ def _figures(table: Table, names: list[str]) -> np.ndarray:
             # 30 means 30%, and 1 means 1%; but a first month may be 1.3 times the usual.
             least = np.array([3 if name == "ramp_up_start" else 1 for name in names])
             whole = np.array([r.percent for r in rules]) & (np.abs(values) >= least)
-            figures[:, end] = np.where(
-                whole & ~cells.percent[cells.column.codes], values / 100, values
-            )
+            is_bare = whole & ~cells.percent[cells.column.codes]
+            figures[:, end] = np.where(is_bare, values / 100, values)
     return figures
+
+
+def _worded(name: str, row: Table) -> Setting | None:
+    if not (text := row.first_of("value").text(0)):
+        return None
+    day = days_in(row, "value")[0] if rule(name).kind == "date" else 0
+    text = _currency(text, row.where(0)) if name == "currency" else text
+    return replace(Setting.certain(day, row.where(0)), text=text)
 
 
 def _currency(text: str, where: str) -> str:
@@ -144,24 +135,19 @@ def _refuse_slips(name: str, where: str, value: str, low: str, high: str) -> Non
             f"{where}: {name} is {value}, with a low of {low}. If the comma is part of the number, "
             "leave it out."
         )
-    for text in (value, low, high):
+    texts = [text for text in (value, low, high) if text]
+    its_unit = "year" if name == "interest_rate" else name.partition("_per_")[0]
+    for text in texts:
         unit = re.search(r"\b(day|month|year)s?\W*$", text, re.I)
-        if unit and unit[1].lower() not in name.partition("_per_")[0] + (
-            "year" if name == "interest_rate" else ""
-        ):
+        if unit and unit[1].lower() not in its_unit:
             raise InputError(f'{where}: "{text}" cannot be {name}. {rule(name).meaning}')
-        if (
-            "%" in text
-            and is_cost(name)
-            and name != "fixed_costs"
-            and not all("%" in own for own in (value, low, high) if own)
-        ):
-            raise InputError(
-                f"{where}: {name} is partly a percentage and partly money. Use one, or give two "
-                "costs."
-            )
-        if "%" in text and not rule(name).percent and not name.startswith("cost_"):
-            raise InputError(f"{where}: {name} cannot be a percentage. {rule(name).meaning}")
+    percentages = sum("%" in text for text in texts)
+    if percentages and not rule(name).percent and not name.startswith("cost_"):
+        raise InputError(f"{where}: {name} cannot be a percentage. {rule(name).meaning}")
+    if is_cost(name) and 0 < percentages < len(texts):
+        raise InputError(
+            f"{where}: {name} is partly a percentage and partly money. Use one, or give two costs."
+        )
 
 
 def _ranged(name: str, where: str, value: float, low: float, high: float) -> Setting | None:

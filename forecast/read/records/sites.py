@@ -1,6 +1,7 @@
 """Sites and their facts, and events."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -49,41 +50,23 @@ def read_sites(table: Table) -> list[Site]:
         for row in np.flatnonzero(~column.matches(NOTHING)).tolist():
             if values[row] == values[row]:
                 facts[row][column.header] = values[row]
-    rows: dict[str, int] = {}
+    sites: dict[str, Site] = {}
     for row, name in enumerate(names):
-        if rows.setdefault(key(name), row) != row:
-            raise InputError(
-                f'{table.where(row)}: "{name}" is already at {table.where(rows[key(name)])}. Keep '
-                "one."
-            )
-    return [
-        Site(
-            name, table.where(row), None if np.isnan(opened[row]) else int(opened[row]), facts[row]
-        )
-        for row, name in enumerate(names)
-    ]
+        where, day = table.where(row), None if np.isnan(opened[row]) else int(opened[row])
+        if known := sites.get(key(name)):
+            raise InputError(f'{where}: "{name}" is already at {known.where}. Keep one.')
+        sites[key(name)] = Site(name, where, day, facts[row])
+    return list(sites.values())
 
 
-def read_events(table: Table) -> list[Event]:
-    table.refuse(
-        table.blank("timestamp") | table.blank("name"),
-        lambda _: "an event needs a date and a name.",
-    )
+def read_events(table: Table) -> Iterator[Event]:
+    incomplete = table.blank("timestamp") | table.blank("name")
+    table.refuse(incomplete, lambda _: "an event needs a date and a name.")
     first, until = days_in(table, "timestamp"), days_in(table, "until", last=True)
     until = np.where(np.isnan(until), days_in(table, "timestamp", last=True), until)
     table.refuse(
         until < first, lambda _: "this event ends before it starts. Correct one of its dates."
     )
-    rows = zip(
-        table.first_of("name").texts(),
-        first,
-        np.fmax(first, until),
-        table.first_of("outlet").texts(),
-        strict=True,
-    )
-    return [
-        Event(
-            CLOSED if CLOSURE.search(name) else name, int(start), int(end), outlet, table.where(row)
-        )
-        for row, (name, start, end, outlet) in enumerate(rows)
-    ]
+    for row, (name, outlet) in enumerate(table.rows_of("name", "outlet")):
+        days = int(first[row]), int(np.fmax(first[row], until[row]))
+        yield Event(CLOSED if CLOSURE.search(name) else name, *days, outlet, table.where(row))

@@ -18,15 +18,15 @@ from forecast.read.overrides import Overrides
 from forecast.read.recipes.apply import Money, Rows
 from forecast.read.recipes.infer import net_sales
 from forecast.read.recipes.patterns import is_steady
-from forecast.read.records.periods import RUN, spans
+from forecast.read.records.periods import MOST, RUN, spans
 from forecast.read.records.sites import days_in
 from forecast.read.roles import MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
 from forecast.read.tills import GENERAL, Till
-from forecast.records.basics import CENT, InputError, Note
-from forecast.records.days import DAY, as_date, other_way_round
+from forecast.records.basics import CENT, InputError, Note, warning
+from forecast.records.days import DAY, date_of, other_way_round
 from forecast.records.strays import strays
-from forecast.records.takings import Takings, filled_in, in_common
+from forecast.records.takings import ALL_DAYS, Takings, filled_in, in_common
 
 BREAKDOWNS = ("channel", "category", "daypart", "time", "type", "platform", "till")
 AGREE = 0.005
@@ -50,8 +50,8 @@ class Totals:
 def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> Totals:
     figures = [role for role in (*MONEY, "count") if role in table]
     table = table.leave_out(table.blank(*figures or ["other"]), "no figures")
-    for role in ("timestamp", "outlet") if "outlet" in table else ():  # a pivot names each once
-        if role in table and table[role].blank.any() and not table[role].blank[0]:
+    for role in ("timestamp", "outlet"):  # a pivot table names each once
+        if "outlet" in table and role in table and not table[role].blank[:1].any():
             table = table.having(**{role: table[role].filled_down(table[role].blank)})
     table.refuse(
         table.blank("timestamp"), lambda _: "this row has figures but no date. Fill it in."
@@ -66,21 +66,14 @@ def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> To
     if said.days:
         kept = (first >= said.days[0]) & (first <= said.days[1])
         table = table.leave_out(~kept, OUTSIDE)
-        first = first[kept]
-        last = last[kept]
-        part = part[kept]
+        first, last, part = first[kept], last[kept], part[kept]
     money = sales = orders = None
     if len(table) and (table.every(*MONEY) or "count" not in table or "other" in table):
-        table, money = net_sales(
-            Rows.of_totals(table), till is GENERAL, must_have="count" not in table
-        )
+        table, money = net_sales(Rows.of_totals(table), till is GENERAL, "count" not in table)
     if money:
         sales = np.where(table.blank(*MONEY), np.nan, money.net)
-        table = (
-            table
-            if said.days
-            else check_totals(table, printed, money.net, np.ones(len(table), bool))
-        )
+    if money and not said.days:
+        table = check_totals(table, printed, money.net, np.ones(len(table), bool))
     if "count" in table:
         orders = numbers(table, table["count"], dash=0).values
         table.refuse(orders < 0, lambda _: "a count of orders cannot be negative. Correct it.")
@@ -110,11 +103,9 @@ def _periods(table: Table, stamps: Stamps, stated: str) -> tuple[Table, Array, A
     is_daily = len(every) > 1 and bool((np.diff(every) == 1).mean() > 0.5)
     for own in [own for own in groups if len(own) >= RUN] + ([np.concatenate(few)] if few else []):
         days, at = np.unique(first[own], return_inverse=True)
-        found = (
-            spans(days, header, stated, is_daily)
-            if len(days) >= RUN or not is_daily
-            else (days, days)
-        )
+        found: tuple[Array, Array] | None = days, days
+        if len(days) >= RUN or not is_daily:
+            found = spans(days, header, stated, is_daily)
         unsure |= found is None
         first[own], last[own] = (ends[at] for ends in found or (days, days))
     if (last > first).any():
@@ -131,11 +122,7 @@ def _periods(table: Table, stamps: Stamps, stated: str) -> tuple[Table, Array, A
 
 def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
     """Files may overlap, if they agree. Where periods differ, the shorter ones are used."""
-    tables = [
-        own
-        for own in tables
-        if len(own.first) and (own.money or own.sales is not None or own.orders is not None)
-    ]
+    tables = [t for t in tables if len(t.first) and (t.sales is not None or t.orders is not None)]
     if not tables:
         return None, []
     rows, outlets, notes = _rows(tables)
@@ -151,10 +138,8 @@ def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
     whole = Takings(outlets, rows["outlet"].to_numpy(), first, last, sales, orders, question)
     kept = _real(whole, rows, tables, notes)
     # Sales that name no outlet come last, as they may be the others' sum.
-    grain = (
-        np.searchsorted(GRAINS, whole.lengths, "right")
-        + 10 * (np.array(outlets) == "")[whole.outlet]
-    )
+    grain = np.searchsorted(GRAINS, whole.lengths, "right")
+    grain[(np.array(outlets) == "")[whole.outlet]] += len(GRAINS) + 1
     joined, *coarser = (whole.take(kept & (grain == g)) for g in np.unique(grain[kept]))
     for other in coarser:
         ours, theirs = in_common(joined, other)
@@ -163,7 +148,7 @@ def join_totals(tables: Sequence[Totals]) -> tuple[Takings | None, list[Note]]:
                 "Two sets of totals cover the same days, and are never added up. The detailed "
                 f"ones come to {ours:,.0f}, and are used. The others come to {theirs:,.0f}."
             )
-            notes.append(Note(text, warning=True))
+            notes.append(warning(text))
         joined = filled_in(joined, other)
     aside = 0.0 if sales is None else float(np.nansum(sales[~kept]))
     return replace(joined, set_aside=aside), notes
@@ -177,7 +162,7 @@ def _rows(tables: Sequence[Totals]) -> tuple[pd.DataFrame, tuple[str, ...], list
         names, codes = column.values.to_pylist(), column.codes
         if _is_a_file_for_each_outlet(totals, file):
             names, codes = [_name_of(origin.address) for origin in totals.table.origins], file
-            notes.append(Note(f"Each file is taken as one outlet's: {listed(names)}.", True))
+            notes.append(warning(f"Each file is taken as one outlet's: {listed(names)}."))
         used = set(np.unique(codes).tolist())
         outlet = [
             numbers.setdefault(key(name), (len(numbers), name))[0] if n in used else 0
@@ -203,7 +188,7 @@ def _is_a_file_for_each_outlet(totals: Totals, file: Array) -> bool:
         return False
     days = pd.Series(totals.sales).groupby([totals.first, file]).sum().groupby(level=0)
     low, high = (own[days.size() > 1].to_numpy() for own in (days.min(), days.max()))
-    mostly_differ = len(low) >= RUN and bool(np.mean(high - low > CENT) > 0.8)
+    mostly_differ = len(low) >= RUN and bool(np.mean(high - low > CENT) > MOST)
     return mostly_differ and not is_steady(high - low, low)
 
 
@@ -212,25 +197,20 @@ def _each_once(
 ) -> pd.DataFrame:
     """A period's parts are added up within a file. Between files, it must be the same."""
     period = ["outlet", "first", "last"]
-    if not pd.Index(
-        (rows["outlet"].to_numpy() << 40)
-        + (rows["first"].to_numpy() << 20)
-        + rows["last"].to_numpy()
-    ).has_duplicates:
+    outlet, first, last = (rows[name].to_numpy() for name in period)
+    if not pd.Index((outlet * ALL_DAYS + first) * ALL_DAYS + last).has_duplicates:
         return rows
 
     def agreed(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-        groups = rows.groupby(by, sort=False)
-        differs = (
-            groups[["sales", "orders"]].transform("first") - rows[["sales", "orders"]]
-        ).abs() > CENT
+        groups, measures = rows.groupby(by, sort=False), ["sales", "orders"]
+        differs = (groups[measures].transform("first") - rows[measures]).abs() > CENT
         if differs.to_numpy().any():
             places = rows[["outlet", "first", "table", "row"]].to_numpy()
             outlet, first, table, row = places[differs.any(axis=1)][0]
             name = f"{outlets[outlet]} on " if outlets[outlet] else ""
             raise InputError(
                 f"{tables[table].table.where(row)}: there are two different totals for "
-                f"{name}{as_date(first * DAY)}. Keep one of the rows, or correct its date."
+                f"{name}{date_of(first)}. Keep one of the rows, or correct its date."
             )
         return groups.first().reset_index()
 
@@ -248,15 +228,14 @@ def _real(whole: Takings, rows: pd.DataFrame, tables: Sequence[Totals], notes: l
         far[at] = strays(whole.first[at])
     if far.any():
         named = (
-            f"{tables[table].table.where(row)} ({as_date(first * DAY)})"
+            f"{tables[table].table.where(row)} ({date_of(first)})"
             for table, row, first in rows[["table", "row", "first"]].to_numpy()[far]
         )
         text = f"Set aside, as dated far from all the rest: {listed(named, 3)}. Correct the date."
-        notes.append(Note(text, warning=True))
+        notes.append(warning(text))
     to_come = whole.first > whole.last[sold & ~far].max(initial=0 if sold.any() else whole.end)
     if (to_come & ~far).any():
-        day = as_date(whole.first[to_come & ~far].min() * DAY)
-        notes.append(
-            Note(f"The rows from {day} on have no sales, and were taken as still to come.")
-        )
+        day = date_of(whole.first[to_come & ~far].min())
+        text = f"The rows from {day} on have no sales, and were taken as still to come."
+        notes.append(Note(text))
     return ~far & ~to_come

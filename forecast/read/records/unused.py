@@ -25,8 +25,7 @@ def refuse_unused(table: Table, kind: str) -> None:
             raise InputError(
                 f'{table.address}: the column "{column.header}" is filled in, but means nothing in '
                 f"this table, whose columns are {listed(SHOWN.get(kind, COLUMNS[kind]), 9)}. "
-                "Rename "
-                'it, move what it says into those columns, or head it "notes".'
+                'Rename it, move what it says into those columns, or head it "notes".'
             )
 
 

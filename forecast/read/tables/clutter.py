@@ -12,7 +12,7 @@ from forecast.read.files.sheet import found
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import FIGURES, MEASURES, MONEY
 from forecast.read.tables.sample import RUN, Sample
-from forecast.records.basics import CENT, Note
+from forecast.records.basics import CENT, warning
 from forecast.records.tickets import Tickets
 
 TOTAL, REMARK = "total row", "no item or no figures"
@@ -30,6 +30,9 @@ STATISTIC = r"^(?:min|max|avg|average)\.?$"
 KEYS = ("item", "name", "category", "channel", "daypart", "setting", "alias", "role")
 PRINTED = 100_000  # rows or distinct cells; a larger table is an export, and no printed report
 LEVELS = (1, 2, 3, 4)  # of subtotals, each of which adds up all the rows
+WORDS = r"^[^0-9]*[a-z]{3}.* "
+ADDS_UP = ("amount", "total", "gross", "quantity", "count")
+LAST_ROWS, FEW_BLANKS, SHORTEST_LIST = 3, 4, 5  # in which a grand total is sought, and believed
 
 
 def without_clutter(table: Table) -> Table:
@@ -52,15 +55,15 @@ def without_clutter(table: Table) -> Table:
 def without_grand_total(table: Table) -> tuple[Table, Table]:
     """The other rows, and one at either end that adds them all up, whatever it is called."""
     rows = range(len(table))
-    ends = np.array(sorted({*rows[:1], *rows[-3:]}), int)
+    ends = np.array(sorted({*rows[:1], *rows[-LAST_ROWS:]}), int)
     keys = table.every("order_id", "timestamp", "item", "name")
     if "item" not in table:
         keys += table.every("other")
     odd = np.zeros(len(ends), bool)
     for column in (column for column in keys if not column.codes[ends].all()):
-        odd |= (column.codes[ends] == 0) & (column.blank.sum() <= 4)
+        odd |= (column.codes[ends] == 0) & (column.blank.sum() <= FEW_BLANKS)
     known = table.every("amount", "total", "gross", "with_tax", "quantity", "count")
-    listing = not table.every("order_id", "timestamp") and 5 < len(table) < PRINTED
+    listing = not table.every("order_id", "timestamp") and SHORTEST_LIST < len(table) < PRINTED
     proofs, possible = np.zeros(len(ends), int), odd | listing
     for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
         values = _money(table, column)
@@ -77,71 +80,90 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     figures = [role for role in FIGURES if role in table]
     anchors = [role for role in ("order_id", "timestamp") if role in table]
     name, unanchored = table[by], table.blank(*anchors)
-    remark = table.blank(*figures) & (name.blank | (unanchored & bool(anchors and figures)))
-    nameless = np.flatnonzero(name.blank & unanchored if by in anchors else name.blank)
-    if nameless.size and figures:  # a footer, or a row of dashes or units
-        remark[nameless] |= ~np.any(
-            [found(c.values.take(c.codes[nameless]), "[0-9]") for c in table.every(*figures)],
-            axis=0,
-        )
-    if figures:  # a merged cell in a web page fills its whole row
-        spans = np.flatnonzero(table[figures[0]].matches(r"^[^0-9]*[a-z]{3}.* "))
-        remark[spans] |= [name.text(row) == table[figures[0]].text(row) for row in spans] or False
+    remark = _remarks(table, by, figures, anchors)
     maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
     if by == "item" and "order_id" in table and figures and _has_a_sum_for_each_order(table):
-        total |= _sums_of_orders(_runs_of_orders(table), _money(table, table[_summed(table)]))
+        total |= _sums_of_orders(_runs_of_orders(table), _money(table))
         remark |= table.blank(_summed(table), "quantity")  # how it was paid
 
     # One dish's price or share may well equal the sum of others', so that proves nothing.
-    adds_up = bool(figures) and _summed(table) in ("amount", "total", "gross", "quantity", "count")
-    unsure = (name.blank | (maybe & unanchored & adds_up)) & ~total & ~remark
-    if (
-        adds_up
-        and anchors
-        and 0 < (labelled := unanchored & ~total & ~remark & ~name.blank).mean() < 0.5
-    ):
-        values = np.where(total | remark, 0, _money(table, table[_summed(table)]))
-        sums = _sums_of_others(values, labelled, total, labelled)
-        total |= sums & (
-            sums.sum() >= max(2, NEARLY_ALL * labelled.sum())
-        )  # subtotals, in any language
+    adds_up = bool(figures) and _summed(table) in ADDS_UP
+    unsure = (name.blank | (maybe & unanchored) if adds_up else name.blank) & ~(total | remark)
+    if adds_up and anchors and unanchored.any():
+        total |= _subtotals(table, unanchored & ~name.blank, total, remark)
     if by in anchors:  # with no items, a row with no number or date may only carry on the one above
-        unsure &= False
-    if unsure.any() and figures:
-        values = np.where(total | remark, 0, _money(table, table[_summed(table)]))
-        sums = _sums_of_others(values, unsure, total, maybe | ~unanchored)
-        # A summary may have several levels of them, each of which adds up all the items.
-        levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
-        if not anchors and round(levels, 4) in LEVELS:
-            sums |= unsure
-        # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
-        own = unsure & ~unanchored
-        total |= sums & (unanchored | (sums[own].sum() >= max(2, NEARLY_ALL * own.sum())))
-        table.refuse(
-            unsure & unanchored & ~total & name.blank & bool(anchors),
-            lambda _: (
-                "this row has figures but no item, order or date, and is not the sum of "
-                'other rows. If it is a total, write "Total" as its item; if a sale, fill it in.'
-            ),
-        )
-    if (
-        not anchors
-        and "category" not in table
-        and (groups := name.matches(GROUP_HEADING) & table.blank(*figures)).any()
-    ):
-        names = Column.of_texts(
-            "(headings)",
-            [t.partition(":")[2] for t in name.values.to_pylist()],
-            name.codes * groups,
-        )
-        table = table.having(category=names.filled_down(~groups))
-    if not anchors and figures:
-        remark |= name.matches(": ") & table.blank(*figures)
+        unsure[:] = False
+    if figures and unsure.any():
+        total |= _proved_totals(table, unsure, total, remark, maybe, anchors)
+        table.refuse(unsure & unanchored & ~total & name.blank & bool(anchors), _neither)
+    if not anchors:
+        table = _with_headings(table, name, table.blank(*figures))
+        remark |= name.matches(": ") & table.blank(*figures) & bool(figures)
     table = _carry_down(table, (remark | (total & unsure)) & ~unanchored)
     remark &= ~total
-    rest = table.leave_out(remark, REMARK).leave_out(total[~remark], TOTAL)
-    return rest, table.take(np.flatnonzero(total)) if total.any() else grand
+    rest = table.leave_out(remark, REMARK)
+    if not total.any():
+        return rest, grand
+    return rest.leave_out(total[~remark], TOTAL), table.take(np.flatnonzero(total))
+
+
+def _remarks(table: Table, by: str, figures: list[str], anchors: list[str]) -> Array:
+    """The rows that hold no sale and no total: footers, dashes, units and merged cells."""
+    name, unanchored = table[by], table.blank(*anchors)
+    if not figures:
+        return name.blank
+    remark = table.blank(*figures) & (name.blank | unanchored if anchors else name.blank)
+    nameless = np.flatnonzero(name.blank & unanchored if by in anchors else name.blank)
+    digits = [found(c.values.take(c.codes[nameless]), "[0-9]") for c in table.every(*figures)]
+    remark[nameless] |= ~np.any(digits, axis=0)
+    first = table[figures[0]]
+    for row in np.flatnonzero(first.matches(WORDS)):  # a merged cell in a web page fills its row
+        remark[row] |= name.text(row) == first.text(row)
+    return remark
+
+
+def _subtotals(table: Table, labelled: Array, total: Array, remark: Array) -> Array:
+    """Rows with a label in any language, but no order or date, if nearly all of them are sums."""
+    labelled = labelled & ~total & ~remark
+    if not 0 < labelled.mean() < 0.5:
+        return np.zeros(len(table), bool)
+    sums = _sums_of_others(np.where(total | remark, 0, _money(table)), labelled, total, labelled)
+    return sums & _nearly_all(sums, labelled)
+
+
+def _proved_totals(
+    table: Table, unsure: Array, total: Array, remark: Array, maybe: Array, anchors: list[str]
+) -> Array:
+    """The unsure rows that add up others."""
+    values, anchored = np.where(total | remark, 0, _money(table)), ~table.blank(*anchors)
+    sums = _sums_of_others(values, unsure, total, maybe | anchored)
+    # A summary may have several levels of them, each of which adds up all the items.
+    levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
+    if not anchors and round(levels, 4) in LEVELS:
+        sums |= unsure
+    # With an order of its own, a nameless row is a sale, unless nearly all such rows are sums.
+    return sums if _nearly_all(sums, unsure & anchored) else sums & ~anchored
+
+
+def _nearly_all(sums: Array, among: Array) -> bool:
+    return bool(sums[among].sum() >= max(2, NEARLY_ALL * among.sum()))
+
+
+def _neither(row: int) -> str:
+    return (
+        "this row has figures but no item, order or date, and is not the sum of other rows. If it "
+        'is a total, write "Total" as its item; if a sale, fill it in.'
+    )
+
+
+def _with_headings(table: Table, name: Column, is_bare: Array) -> Table:
+    """A row such as "Group: Drinks" gives the category of those below it."""
+    if "category" in table or not (groups := name.matches(GROUP_HEADING) & is_bare).any():
+        return table
+    texts = [text.partition(":")[2] for text in name.values.to_pylist()]
+    names = Column.of_texts("(headings)", texts, name.codes * groups)
+    return table.having(category=names.filled_down(~groups))
 
 
 def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
@@ -158,9 +180,7 @@ def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str
         return total
     if anchors and (blank := table.blank(anchors[0])).mean() < 0.5:
         total |= maybe & blank  # "Total Recall" has an order or a date, as every other dish does
-    groups = {
-        key(text) for column in table.every("category", "outlet") for text in column.distinct()
-    }
+    groups = {key(text) for own in table.every("category", "outlet") for text in own.distinct()}
     for row in np.flatnonzero(maybe & table.blank(*anchors)):
         total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
     return total
@@ -182,8 +202,9 @@ def _runs_of_orders(table: Table) -> Tickets:
     return Tickets.of(np.diff(table["order_id"].codes, prepend=-1) != 0)
 
 
-def _money(table: Table, column: Column) -> Array:
-    return np.nan_to_num(any_numbers(table, column).values)
+def _money(table: Table, column: Column | None = None) -> Array:
+    """By default, of the column that a total would add up."""
+    return np.nan_to_num(any_numbers(table, column or table[_summed(table)]).values)
 
 
 def _sums_of_orders(orders: Tickets, values: Array) -> Array:
@@ -214,9 +235,8 @@ def _carry_down(table: Table, headings: Array) -> Table:
 
 
 def _summed(table: Table) -> str:
-    return next(
-        r for r in ("amount", "total", "gross", *MEASURES, "quantity", *MONEY) if r in table
-    )
+    likeliest_first = ("amount", "total", "gross", *MEASURES, "quantity", *MONEY)
+    return next(role for role in likeliest_first if role in table)
 
 
 def _sums_of_others(values: Array, unsure: Array, total: Array, named: Array) -> Array:
@@ -227,11 +247,8 @@ def _sums_of_others(values: Array, unsure: Array, total: Array, named: Array) ->
     rows = edges[1:-1]
     lengths = np.diff(edges) - 1
     of_one, of_several = np.zeros((2, len(values)), bool)
-    for summed, length in (
-        (runs[:-1], lengths[:-1]),
-        (runs[1:], lengths[1:]),
-        (running[-1], lengths.sum()),
-    ):
+    above, below = (runs[:-1], lengths[:-1]), (runs[1:], lengths[1:])
+    for summed, length in (above, below, (running[-1], lengths.sum())):
         equal = np.isclose(values[rows], summed, atol=CENT, rtol=1e-6) & (values[rows] != 0)
         of_one[rows] |= equal
         of_several[rows] |= equal & (length > 1)
@@ -264,5 +281,5 @@ def check_totals(table: Table, totals: Table, ours: Array, live: Array) -> Table
                 f"({totals.where(row).removeprefix(f'{table.address}, ')}), but the rows add up to "
                 f"{sums[0][file]:,.2f}. Rows may be missing from the export."
             )
-            table = table.noting(Note(text, warning=True))
+            table = table.noting(warning(text))
     return table

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
 from forecast.read.cells.dates import looks_like_dates
 from forecast.read.cells.day_names import month_named
@@ -13,6 +13,7 @@ from forecast.records.basics import InputError
 TITLES = 20  # rows that may stand above a header of months
 PERIODS = 3  # columns, from which a row of months is a header
 FIGURE = re.compile(r"\d{1,3}([.,]\d\d?)?")  # that cannot be a year, a month or a day
+NUMBER_OR_DATE = re.compile(r"(\W{0,2}|Rs\.? ?)\d[\d.,:/ -]*\W{0,2}")
 
 
 def header_of(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[str, ...]]:
@@ -25,9 +26,7 @@ def header_of(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[
 
     def figures(number: int) -> list[bool]:
         cells = head[number] if 0 <= number < len(head) else []
-        return [
-            bool(re.fullmatch(r"(\W{0,2}|Rs\.? ?)\d[\d.,:/ -]*\W{0,2}", cell)) for cell in cells
-        ]
+        return [bool(NUMBER_OR_DATE.fullmatch(cell)) for cell in cells]
 
     filled = [number for number, cells in enumerate(head) if sum(map(bool, cells)) > 1]
     if len(head) >= HEAD and not filled and not named:
@@ -41,20 +40,13 @@ def header_of(sheet: Sheet, wanted: list[str], named: bool) -> tuple[int, tuple[
             return filled[0] - 1, tuple(f"column {n + 1}" for n in range(max(map(len, head))))
     names = head[row]
     below = head[row + 1] if row + 1 < len(head) else []
-    under = [
-        cell for cell, is_figure in zip(below, figures(row + 2), strict=False) if is_figure and cell
-    ]
-    if (
-        under
-        and not any(figures(row + 1))
-        and below != names
-        and all(roles_of(cell) or cell[0] in "([" for cell in under)
-    ):
+    under = [cell for cell in compress(below, figures(row + 2)) if cell]
+    say_more = all(roles_of(cell) or cell[0] in "([" for cell in under)
+    if under and say_more and below != names and not any(figures(row + 1)):
         return row + 1, _stacked(names, below)
     above = head[row - 1] if row and row - 1 in filled and not any(figures(row - 1)) else []
-    if any(top and not name for top, name in zip(above, names, strict=False)) and all(
-        roles_of(top) for top, name in zip(above, names, strict=False) if top and not name
-    ):
+    alone = [top for top, name in zip(above, names, strict=False) if top and not name]
+    if alone and all(map(roles_of, alone)):
         return row, _stacked(above, names)
     return row, tuple(names)
 

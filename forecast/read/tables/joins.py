@@ -32,22 +32,7 @@ def _join(lines: Table, other: Table) -> Table:
         at = np.asarray(rows.fill_null(-1))[own.codes]
         if np.mean(at >= 0) < FOUND:
             continue
-        lacking = {
-            r: other[r]
-            for r in (OF_ORDERS if role == "order_id" else OF_ITEMS)
-            if r in other and r not in lines
-        }
-        if role != "order_id":
-            if "item" not in lines and "item" not in other and "name" in other:
-                lacking["item"] = other["name"]
-            if not lines.every(*MONEY) and (prices := other.every("unit_price", "price")):
-                lacking["unit_price"] = prices[0]
-            if (
-                "item" not in lines
-                and "item" not in lacking
-                and (further := [c for c in _ids(other) if c is not theirs])
-            ):
-                lacking["item_code"] = further[0]
+        lacking = _lacking(lines, other, role, theirs)
         if not lacking:
             continue
         added = {
@@ -62,6 +47,22 @@ def _join(lines: Table, other: Table) -> Table:
             return lines.having(**added).noting(note).leave_out(unnamed, "no item or no figures")
         return lines.having(**added).noting(note)
     return lines
+
+
+def _lacking(lines: Table, other: Table, by: str, key: Column) -> dict[str, Column]:
+    """By role, the other table's columns that the lines need."""
+    roles = OF_ORDERS if by == "order_id" else OF_ITEMS
+    lacking = {role: other[role] for role in roles if role in other and role not in lines}
+    if by == "order_id":
+        return lacking
+    if "item" not in lines and "item" not in other and "name" in other:
+        lacking["item"] = other["name"]
+    if not lines.every(*MONEY) and (prices := other.every("unit_price", "price")):
+        lacking["unit_price"] = prices[0]
+    further = [column for column in _ids(other) if column is not key]
+    if further and "item" not in lines and "item" not in lacking:
+        lacking["item_code"] = further[0]
+    return lacking
 
 
 def _ids(table: Table) -> list[Column]:

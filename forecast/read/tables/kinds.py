@@ -78,11 +78,8 @@ def why_skipped(layout: Layout) -> str:
         return "it lists left-out rows"
     if any(re.match("(row|column) labels$|(sum|count) of ", key(h)) for h in layout.headers):
         return "it is a pivot table, which sums up other rows"
-    if (
-        about_staff
-        and layout.has("name")
-        and not (layout.named or layout.anchored or layout.has("item", "quantity"))
-    ):
+    is_ours = layout.named or layout.anchored or layout.has("item", "quantity")
+    if about_staff and layout.has("name") and not is_ours:
         return "it is a list of people"
     return layout.till.skipped
 
@@ -101,11 +98,9 @@ def classify(table: Table, layout: Layout) -> Classified:
 
     table, totals = without_totals(table, "item", grand)
     if _is_log(table, layout):
-        return Classified(
-            "log",
-            one_column_each(prove_roles(table), "item", "quantity") if len(table) else table,
-            totals,
-        )
+        if len(table):
+            table = one_column_each(prove_roles(table), "item", "quantity")
+        return Classified("log", table, totals)
     if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
             raise InputError(_nothing_said(table, layout))
@@ -125,9 +120,8 @@ def _with_item(table: Table, layout: Layout) -> Table:
         if "name" in table:
             return table.having(item=table["name"])
         if len(labels := _unique_texts(table)) == 1:
-            return table.claiming("item", labels[0]).noting(
-                f'"{labels[0].header}" was taken as the item.'
-            )
+            note = f'"{labels[0].header}" was taken as the item.'
+            return table.claiming("item", labels[0]).noting(note)
     if "item" in layout.settled and "item" not in table:
         return table
     if figures or layout.anchored or not any(map(_is_about_people, layout.headers)):
@@ -154,9 +148,8 @@ def _without_items(table: Table, grand: Table, layout: Layout) -> Classified:
         raise Question(
             table.address, "it has prices, but nothing proves which column is the item.", options
         )
-    if not has_sums and (
-        "unit_price" in table or ("quantity" in table and not table.every(*MONEY, "count"))
-    ):
+    only_counts_units = "quantity" in table and not table.every(*MONEY, "count")
+    if not has_sums and ("unit_price" in table or only_counts_units):
         raise NotSales(_no_item(table, layout))
     if not table.every(*MONEY, "count") and not any(map(looks_numeric, unknown)):
         return Classified("", table, totals)
@@ -179,9 +172,8 @@ def _is_bills(table: Table) -> bool:
     if np.mean(np.bincount(pd.factorize(cell)[0]) > 1) <= MOST_DAYS:
         return False
     money = table.first_of(*MONEY, "other")
-    return len(pd.unique(cell * len(money.values) + money.codes)) > SUMS_A_DAY * len(
-        pd.unique(cell)
-    )
+    sums = len(pd.unique(cell * len(money.values) + money.codes))
+    return sums > SUMS_A_DAY * len(pd.unique(cell))
 
 
 def _is_log(table: Table, layout: Layout) -> bool:

@@ -91,12 +91,11 @@ class Layout:
         ]
         if self.named in OWN_ROLES:
             return [column for column in free if [column] not in self.roles.values()]
-        return [
-            c
-            for c in free
-            if not (is_personal(h := self.headers[c]) or IRRELEVANT.search(plain(h)))
-            or self._may_be_money(c)
-        ]
+        return [column for column in free if self._may_matter(column) or self._may_be_money(column)]
+
+    def _may_matter(self, column: int) -> bool:
+        header = self.headers[column]
+        return not (is_personal(header) or IRRELEVANT.search(plain(header)))
 
     def _may_be_money(self, column: int) -> bool:
         """Privacy decides what is shown, never what is checked: "Member Discount" is money."""
@@ -106,10 +105,8 @@ class Layout:
         role = money_role(self.headers[column])
         if len(figures) < MOST * len(cells) or role == "":
             return False
-        is_unnamed_money = is_personal(self.headers[column]) and any(
-            re.search(r"[.,]\d\d?\b|^0$", c) for c in figures
-        )
-        return bool(role or is_unnamed_money)
+        has_cents = any(re.search(r"[.,]\d\d?\b|^0$", cell) for cell in figures)
+        return bool(role or (has_cents and is_personal(self.headers[column])))
 
 
 def lay_out_each(sheets: Sequence[Sheet], overrides: Overrides, city: str) -> list[Layout]:
@@ -253,9 +250,8 @@ def _shortlist(
 ) -> list[int]:
     """Down to the best rank that has anything in it: tills export columns that they never fill."""
     if role == "order_id":  # a spreadsheet may have rounded one, and left another whole
-        ranked = [
-            pair for pair in ranked if not any("e+" in t.lower() for t in sample(pair[1])[:5])
-        ] or ranked
+        whole = [(r, c) for r, c in ranked if "e+" not in " ".join(sample(c)[:5]).lower()]
+        ranked = whole or ranked
     filled = [rank for rank, column in ranked if sample(column)]
     if role == "timestamp" and filled:  # "Sold" may be when, or how many
         ranked = [(r, c) for r, c in ranked if any(len(text) > 3 for text in sample(c))]

@@ -13,11 +13,7 @@ from forecast.read.cells.table import Column, Table
 from forecast.read.files.formats import readable
 from forecast.read.files.sheet import UNCALCULATED, Chunks
 from forecast.read.overrides import Option, Overrides, Question
-from forecast.read.roles import (
-    DEDUCTIONS,
-    MONEY,
-    SEVERAL,
-)
+from forecast.read.roles import DEDUCTIONS, MONEY, SEVERAL
 from forecast.read.tables.layout import Layout
 from forecast.read.tills import GENERAL
 from forecast.records.log import Origin
@@ -47,10 +43,8 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
     each = side_by_side(cells, layouts, len(layouts) > FEW_FILES)
     for layout in layouts:
         loaded = each.pop(0)
-        size = sum(map(len, loaded[wanted[0]]))
-        origins.append(
-            Origin(layout.sheet.address, rows, layout.sheet.first_row + layout.header + 1)
-        )
+        size, sheet = sum(map(len, loaded[wanted[0]])), layout.sheet
+        origins.append(Origin(sheet.address, rows, sheet.first_row + layout.header + 1))
         for column, parts in loaded.items():
             chunks.setdefault(column, []).extend(parts)
         rows += size
@@ -63,9 +57,8 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
     def build(index: int) -> Column:
         header = first.headers[index] if index < len(first.headers) else ""
         # Nearly every order has a time of its own, so merging times would only be slow.
-        column = Column.of_chunks(
-            header, chunks.pop(index), index not in roles.get("timestamp", ())
-        )
+        is_merged = index not in roles.get("timestamp", ())
+        column = Column.of_chunks(header, chunks.pop(index), is_merged)
         if rows > FEW_ROWS:
             pa.default_memory_pool().release_unused()
         return column.without(NULL) if index in keys else column
@@ -87,8 +80,9 @@ def load(layouts: Sequence[Layout], overrides: Overrides) -> Table:
         overrides.time_zone,
         rows,
     )
-    for own in table.every(*table.columns) if first.sheet.typed else ():
-        if own not in table.every("other") or not first.has("amount", "value"):
+    for own in table.every(*table.columns):
+        matters = own not in table.every("other") or not first.has("amount", "value")
+        if matters and first.sheet.typed:
             _refuse_uncalculated(table, own)
     for used in table.every(*(role for role in table.columns if role != "other")):
         _refuse_long_cells(table, used)
@@ -120,11 +114,8 @@ def one_column_each(table: Table, *roles: str) -> Table:
     for role in roles:
         for first, other in pairwise(table.every(role)):
             if not first.values.take(first.codes).equals(other.values.take(other.codes)):
-                name = role.replace("_", " ")
-                problem = (
-                    f'both "{first.header}" and "{other.header}" could be the {name}, and they '
-                    "differ."
-                )
+                both, name = f'"{first.header}" and "{other.header}"', role.replace("_", " ")
+                problem = f"both {both} could be the {name}, and they differ."
                 options = [Option(f'"{c.header}"', [(role, c.header)]) for c in (first, other)]
                 raise Question(table.address, problem, options)
     several = {*SEVERAL, *MONEY, *DEDUCTIONS, "other", "spill", "outlet_sales"} - set(roles)

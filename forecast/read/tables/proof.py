@@ -24,6 +24,7 @@ PREDICTS = 0.6  # the share of the prices' variance that an item must explain
 STEADY = 0.5  # of an item's repeats, that must be at a price that it has had before
 CLOSELY = 0.95  # the same, to prove a quantity that does not look like one
 EXACTLY = 0.999  # and to prove an item where the rows may be daily totals
+STEADIER = 3  # times, that dividing by a quantity must make the money
 FEW_UNITS = 5  # on a typical line, for a column to look like a quantity
 SINGLES = 0.12  # of its lines are 1, at least
 OFTEN_ONE, BELOW_PRICE = 0.2, 0.7  # of the lines, for "Amount" to mean how many
@@ -65,12 +66,12 @@ def _is_unclear(table: Table) -> bool:
 def prove_item(table: Table) -> Table:
     """An item keeps its price."""
     sample = Sample(table)
-    for column in () if "item" in table.settled else table.every("item"):
-        if re.fullmatch("items|foods?|drinks?", plain(column.header)) and sample.is_numeric(column):
-            others = tuple(own for own in table.every("item") if own is not column)  # how much
-            table = replace(table, columns=table.columns | {"item": others}).claiming(
-                "other", column
-            )
+    for column in table.every("item"):
+        may_be_a_sum = re.fullmatch("items|foods?|drinks?", plain(column.header))
+        if may_be_a_sum and "item" not in table.settled and sample.is_numeric(column):
+            others = tuple(own for own in table.every("item") if own is not column)
+            table = replace(table, columns=table.columns | {"item": others})
+            table = table.claiming("other", column)
     if "item" in table and "item" not in table.settled:
         if sample.is_private(table["item"]):
             table = table.having(item=None)
@@ -86,12 +87,8 @@ def prove_item(table: Table) -> Table:
     for column in table.every("other"):
         own = sample.of(column)
         repeats = 1 < len(own.distinct()) < np.count_nonzero(own.codes) and own.blank.mean() < 0.5
-        if (
-            repeats
-            and not sample.is_numeric(column)
-            and not sample.is_private(column)
-            and not _groups_lines(table, sample, column)
-        ):
+        is_words = repeats and not sample.is_numeric(column) and not sample.is_private(column)
+        if is_words and not _groups_lines(table, sample, column):
             names = sample.codes(column)
             steady = [price for price in prices if repeated(names, price) >= STEADY]
             scores[column] = max((explained(names, price) for price in steady), default=0)
@@ -142,14 +139,9 @@ def _ask_about_counts(table: Table, sample: Sample) -> None:
 def _figures(table: Table, sample: Sample, *roles: str) -> list[_Figure]:
     """The columns of these roles, and those of unknown figures."""
     unknown = (c for c in table.every("other") if sample.is_numeric(c) and not sample.is_private(c))
-    return [
-        *(_Figure(c, role, sample.figures(c)) for role in roles for c in table.every(role)),
-        *(
-            _Figure(c, money_role(c.header) or "", sample.figures(c))
-            for c in unknown
-            if not sample.is_id(c)
-        ),
-    ]
+    named = [(column, role) for role in roles for column in table.every(role)]
+    named += [(c, money_role(c.header) or "") for c in unknown if not sample.is_id(c)]
+    return [_Figure(column, role, sample.figures(column)) for column, role in named]
 
 
 def _is_count(figure: _Figure) -> bool:
@@ -197,11 +189,10 @@ def _steadies(count: _Figure, money: _Figure, item: Array) -> bool:
     if not _is_positive(money) or money.values.sum() <= count.values.sum():
         return False
     each = ratio(money.values, count.values)
-    if not spread(item, each)[0] < spread(item, money.values)[0] / 3 - 1e-9:
+    if not spread(item, each)[0] < spread(item, money.values)[0] / STEADIER - 1e-9:
         return False
-    return _is_count(count) or bool(
-        (count.values % 1 == 0).all() and explained(item, each) > CLOSELY
-    )
+    is_whole = not (count.values % 1).any()
+    return _is_count(count) or (is_whole and explained(item, each) > CLOSELY)
 
 
 def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
@@ -226,9 +217,8 @@ def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
         return False
     when = [sample.codes(stamps)[~own.blank] for stamps in table.every("timestamp", "time")]
     pairs = _distinct(codes, *when)
-    restarts = (
-        runs <= SPLIT * pairs and runs < NEARLY_ALL * len(codes) and sample.is_numeric(column)
-    )
+    are_together = runs <= SPLIT * pairs and runs < NEARLY_ALL * len(codes)
+    restarts = are_together and sample.is_numeric(column)
     return bool(restarts or pairs == distinct >= NEARLY_ALL * _distinct(*when))
 
 
@@ -309,6 +299,5 @@ def _settle(table: Table, role: str, fit: list[Column], why: str) -> Table:
         raise Question(table.address, f"several columns could each be the {name}.", options)
     if not fit:
         return table
-    return table.claiming(role, fit[0]).noting(
-        f'"{fit[0].header}" was taken as the {name}, since {why}.'
-    )
+    note = f'"{fit[0].header}" was taken as the {name}, since {why}.'
+    return table.claiming(role, fit[0]).noting(note)

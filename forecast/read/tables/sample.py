@@ -39,8 +39,7 @@ class Sample:
 
     def of(self, column: Column) -> Column:
         if column not in self._columns:
-            texts = column.values.take(column.codes[self.rows])
-            self._columns[column] = Column.of_texts(column.header, texts, np.arange(len(texts)))
+            self._columns[column] = column.only(self.rows)
         return self._columns[column]
 
     def codes(self, column: Column) -> Array:

@@ -23,9 +23,7 @@ FEW_ROWS = 4  # show no pattern
 
 def lengthened(table: Table) -> Table:
     if "outlet_sales" in table:
-        return _melt(
-            table.having(**dict.fromkeys(MONEY)), table.every("outlet_sales"), "outlet", "amount"
-        )
+        return _by_outlet(table, table.every("outlet_sales"))
     if table.every("item", "item_code", "quantity"):
         return table
     if by_month := months_down(table, 3):
@@ -33,9 +31,8 @@ def lengthened(table: Table) -> Table:
     sample = Sample(table)
     columns = _of_figures(table, sample)
     columns = [c for c in columns if not sample.is_private(c) and not is_personal(c.header)]
-    if table.every(*DEDUCTIONS) or any(
-        money_role(c.header) not in (None, "total") for c in columns
-    ):
+    roles = {money_role(column.header) for column in columns}
+    if table.every(*DEDUCTIONS) or roles - {None, "total"}:
         return table  # they are kinds of money
     figures = [sample.figures(column) for column in columns]
     if len(columns) < 2 or not table.every("timestamp", "month", "order_id"):
@@ -51,8 +48,12 @@ def lengthened(table: Table) -> Table:
     sizes = [np.median(values[values > 0]) for values in figures if values.any()]
     related = any(_follows(*pair) for pair in permutations(figures[:COMPARED], 2))
     if not related and (adds_up or (not money and max(sizes) <= ALIKE * min(sizes))):
-        return _melt(table.having(**dict.fromkeys(MONEY)), columns, "outlet", "amount")
+        return _by_outlet(table, columns)
     return table
+
+
+def _by_outlet(table: Table, columns: list[Column]) -> Table:
+    return _melt(table.having(**dict.fromkeys(MONEY)), columns, "outlet", "amount")
 
 
 def _counts_a_dish(values: Array) -> bool:
@@ -92,22 +93,18 @@ def _items(table: Table, counts: list[Column]) -> Table:
         table = table.having(order_id=Column.of_texts("(row)", map(str, numbers + 1), numbers))
     money = next(role for role in MONEY if role in table)
     table = table.having(**dict.fromkeys(MONEY) | {"order_total": table[money]})
-    table = _melt(
-        replace(table, settled=table.settled | {"order_total"}), counts, "item", "quantity"
-    )
-    return table.having(quantity=table["quantity"])
+    table = replace(table, settled=table.settled | {"order_total"})
+    return _melt(table, counts, "item", "quantity")
 
 
 def _melt(table: Table, columns: list[Column], name: str, value: str) -> Table:
     """Each filled cell becomes a row, with its header as `name`. A bill with none keeps its row."""
-    filled = np.stack(
-        [~c.matches(r"^(0([.,]0*)?)?$" if name == "item" else "^$") for c in columns], axis=1
-    )
+    nothing = r"^(0([.,]0*)?)?$" if name == "item" else "^$"
+    filled = np.stack([~column.matches(nothing) for column in columns], axis=1)
     filled = np.column_stack([filled, ~filled.any(axis=1)])
     rows, which = np.nonzero(filled)
-    cells = Column.of_chunks(
-        f"each {name}'s column", [c.chunk() for c in (*columns, table.first_of())]
-    )
+    chunks = [column.chunk() for column in (*columns, table.first_of())]
+    cells = Column.of_chunks(f"each {name}'s column", chunks)
     headers = Column.of_texts("(headers)", [*(c.header for c in columns), ""], which)
     long = table.having(other=None, outlet_sales=None).take(rows)
     long = replace(long, settled=long.settled | {value})

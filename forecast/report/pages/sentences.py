@@ -1,6 +1,6 @@
 """Revenue per order and its evidence in plain words, for every kind of output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import expm1
 
 from forecast.names import counted, listed
@@ -9,7 +9,7 @@ from forecast.records.basics import HALF_CENT, HALF_POINT, Note
 from forecast.records.city import City
 from forecast.records.days import date_of
 from forecast.records.recorded import recorded
-from forecast.report.pages.spelling import more_or_less, ranged, spell
+from forecast.report.pages.spelling import SAME, more_or_less, ranged, spell
 from forecast.results import Backtest, CityForecast, Forecast
 
 STEPS = {
@@ -21,6 +21,7 @@ STEPS = {
     "pilot": "what its own customers paid",
     "correction": "the correction learned from your outlets",
 }
+TWO_DIGITS = 0.095  # the least that shows as 10%
 
 
 def totals(city: City, kind: str = "sum") -> str:
@@ -48,17 +49,12 @@ def was_read(source: Source) -> str:
 def answer(run: Forecast, city: CityForecast) -> str:
     if not (figure := city.revenue_per_order):
         return ""
-    text = f"An order in {city.title} should bring {ranged(figure, 'money', run.currency)}"
-    own = (
-        f"{run.source.name}'s "
-        f"{spell(run.source.revenue_per_order, 'money', run.source.city.currency or run.currency)}"
-    )
-    than = (
-        "beside"
-        if "exchange rate" in city.bridge
-        else more_or_less(figure.estimate / run.source.revenue_per_order - 1)
-    )
-    return f"{text}, {than} {own}."
+    source, money = run.source, ranged(figure, "money", run.currency)
+    usual = spell(source.revenue_per_order, "money", source.city.currency or run.currency)
+    than = more_or_less(figure.estimate / source.revenue_per_order - 1)
+    if "exchange rate" in city.bridge:
+        than = "beside"
+    return f"An order in {city.title} should bring {money}, {than} {source.name}'s {usual}."
 
 
 def reasons(run: Forecast, city: CityForecast) -> str:
@@ -105,7 +101,8 @@ def trust(run: Forecast, city: CityForecast) -> list[str]:
 
 def tried(record: Backtest, known: str, miss: float) -> str:
     copied = record.methods["mean_absolute_error"]["copy"]
-    places = 0 if min(miss, copied) >= 0.095 and abs(miss - copied) >= 0.01 else 1
+    is_plain = min(miss, copied) >= TWO_DIGITS and abs(miss - copied) >= 2 * HALF_POINT
+    places = 0 if is_plain else 1
     start = f"Tried on your {counted(len(record.outlets), record.unit)}"
     if known == "nothing":
         return f"{start}, copying the others' revenue per order missed by {copied:.0%} on average."
@@ -113,22 +110,16 @@ def tried(record: Backtest, known: str, miss: float) -> str:
         f"{start}, each with {known} known, revenue per order missed by {miss:.{places}%} on "
         f"average; copying missed by {copied:.{places}%}."
     )
-    return f"{text} Copying wins here." if copied < miss - 5e-4 else text
+    return f"{text} Copying wins here." if copied < miss - SAME else text
 
 
-def beside(run: Forecast, city: CityForecast) -> list[str]:
+def beside(run: Forecast, city: CityForecast) -> Iterator[str]:
     """Other figures that belong next to the answer."""
-    lines = []
     if abs(city.bridge.get("correction", 0)) >= HALF_CENT:
-        lines.append(
-            "Before the correction, reweighting gives "
-            f"{spell(city.reweighted, 'money', run.currency)}."
-        )
+        reweighted = spell(city.reweighted, "money", run.currency)
+        yield f"Before the correction, reweighting gives {reweighted}."
     if own := city.pilot_revenue_per_order:
-        lines.append(
-            f"{city.target.title}'s own orders average {spell(own, 'money', run.currency)}."
-        )
-    return lines
+        yield f"{city.target.title}'s own orders average {spell(own, 'money', run.currency)}."
 
 
 def checked(run: Forecast, city: CityForecast) -> str:

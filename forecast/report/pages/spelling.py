@@ -30,6 +30,8 @@ KINDS = {
 }
 DATES = {"month": "{0:%b %Y}", "day": "{0:%a} {0.day} {0:%b %Y}", "date": "{0.day} {0:%B %Y}"}
 LAKH = 100_000
+LARGEST = 1e15  # that is written in full, as in Excel
+SAME = 0.0005  # a smaller change shows as 0.0%
 
 
 @cache
@@ -65,13 +67,13 @@ def spell(value: Any, kind: str, currency: str = "") -> str:
         return "never"
     decimals, marks = KINDS[kind]
     shown = round(value * (100 if "%" in marks else 1), decimals)
-    sign = "-" if shown < 0 else "+" if shown > 0 and "+" in marks else ""
-    digits = f"{abs(shown):,.{decimals}f}" if abs(shown) < 1e15 else f"{abs(shown):.2e}"
-    if "$" in marks and LAKH <= abs(shown) < 1e15 and in_lakhs(currency):
+    digits = f"{abs(shown):,.{decimals}f}" if abs(shown) < LARGEST else f"{abs(shown):.2e}"
+    if "$" in marks and LAKH <= abs(shown) < LARGEST and in_lakhs(currency):
         digits = lakhs(int(abs(shown))) + "".join(digits.partition(".")[1:])
-    return (
-        sign + (symbol(currency) if "$" in marks else "") + digits + ("%" if "%" in marks else "")
-    )
+    text = (symbol(currency) if "$" in marks else "") + digits + ("%" if "%" in marks else "")
+    if shown < 0:
+        return f"-{text}"
+    return f"+{text}" if shown > 0 and "+" in marks else text
 
 
 def roughly(value: float) -> float:
@@ -107,20 +109,16 @@ def ranged(figure: Figure, kind: str, currency: str = "", unit: str = "") -> str
 
 
 def more_or_less(change: float) -> str:
-    return (
-        f"{abs(change):.1%} {'more' if change > 0 else 'less'} than"
-        if abs(change) >= 5e-4
-        else "the same as"
-    )
+    if abs(change) < SAME:
+        return "the same as"
+    return f"{abs(change):.1%} {'more' if change > 0 else 'less'} than"
 
 
 def made_today(has_ranges: bool = True) -> Text:
-    ranges = (
-        " Nine times in ten, a result should fall between its low and its high."
-        if has_ranges
-        else ""
-    )
-    return Text(f"Made on {spell(date.today(), 'date')}.{ranges}", "small")
+    text = f"Made on {spell(date.today(), 'date')}."
+    if has_ranges:
+        text += " Nine times in ten, a result should fall between its low and its high."
+    return Text(text, "small")
 
 
 def in_axis_units(chart: Chart, currency: str) -> Chart:
@@ -128,25 +126,17 @@ def in_axis_units(chart: Chart, currency: str) -> Chart:
     if chart.y_kind not in KINDS or chart.kind in ("waterfall", "parity"):
         return chart
     marks = KINDS[chart.y_kind][1]
-    largest = max(
-        (abs(v) for plot in chart.plots for v in plot.values if v is not None and isfinite(v)),
-        default=0,
-    )
-    units = (
-        {1e7: "crore", 1e5: "lakh"}
-        if in_lakhs(currency) and "$" in marks
-        else {1e6: "million", 1e3: "thousand"}
-    )
-    size, name = (
-        (0.01, "%")
-        if "%" in marks
-        else next(((s, n) for s, n in units.items() if largest >= 2 * s), (1, ""))
-    )
-    unit = f"{symbol(currency).strip() if '$' in marks else ''} {name}".strip()
+    values = (v for plot in chart.plots for v in plot.values if v is not None and isfinite(v))
+    largest, sign = max(map(abs, values), default=0), symbol(currency) if "$" in marks else ""
+    units = {1e6: "million", 1e3: "thousand"}
+    if sign and in_lakhs(currency):
+        units = {1e7: "crore", 1e5: "lakh"}
+    size, name = next((own for own in units.items() if largest >= 2 * own[0]), (1, ""))
+    if "%" in marks:
+        size, name = 0.01, "%"
     plots = [replace(plot, values=[v and v / size for v in plot.values]) for plot in chart.plots]
-    return replace(
-        chart, plots=plots, y_kind="", y_title=", ".join(filter(None, (chart.y_title, unit)))
-    )
+    title = ", ".join(filter(None, (chart.y_title, f"{sign.strip()} {name}".strip())))
+    return replace(chart, plots=plots, y_kind="", y_title=title)
 
 
 def odds(chance: float) -> str:

@@ -49,6 +49,8 @@ def how(record: Backtest) -> str:
 
 
 def verdict(record: Backtest) -> list[str]:
+    if not len(record.methods):
+        return []
     error = record.methods["mean_absolute_error"]
     return [tried(record, METHODS[m][1].words, error[m]) for m in (BY_MIX, BY_MIX_AND_SIZE)]
 

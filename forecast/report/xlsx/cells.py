@@ -29,9 +29,7 @@ LONGEST_TEXT = 32_767  # that Excel allows in a cell
 
 @dataclass
 class SheetCells:
-    rows: dict[int, list[tuple[str, int, Any]]] = field(
-        default_factory=dict
-    )  # address, style, value
+    rows: dict[int, list[tuple[str, int, Any]]] = field(default_factory=dict)  # where, style, value
     heights: dict[int, float] = field(default_factory=dict)
     addresses: dict[Term, str] = field(default_factory=dict)
 
@@ -46,38 +44,29 @@ class SheetCells:
         """The XML of an empty sheet, with these cells in it."""
         rows = []
         for number, cells in self.rows.items():
-            height = (
-                f' ht="{self.heights[number]}" customHeight="1"' if number in self.heights else ""
-            )
-            own = (
-                f'<c r="{address}" s="{style}"{self._content(value)}</c>'
-                for address, style, value in cells
-            )
+            height = ""
+            if number in self.heights:
+                height = f' ht="{self.heights[number]}" customHeight="1"'
+            own = (f'<c r="{at}" s="{style}"{self._content(v)}</c>' for at, style, v in cells)
             rows.append(f'<row r="{number}"{height}>{"".join(own)}</row>')
         corner = f"{get_column_letter(max(map(len, self.rows.values())))}{max(self.rows)}"
-        before, after = re.split(
-            r"<sheetData ?/>|<sheetData></sheetData>", sheet.replace('"A1:A1"', f'"A1:{corner}"')
-        )
+        sheet = sheet.replace('"A1:A1"', f'"A1:{corner}"')
+        before, after = re.split(r"<sheetData ?/>|<sheetData></sheetData>", sheet)
         return f"{before}<sheetData>{''.join(rows)}</sheetData>{after}"
 
     def _content(self, value: Any) -> str:
         written = ""
         if isinstance(value, Cell):
-            written = (
-                f"<f>{escape(spelled(value.formula, self.addresses), False)}</f>"
-                if value.formula
-                else ""
-            )
+            if value.formula:
+                written = f"<f>{escape(spelled(value.formula, self.addresses), False)}</f>"
             value = value.value
         if isinstance(value, float) and not isfinite(value):
             value = spell(value, "count") or None
         if isinstance(value, str):
             text = escape(printable(value)[:LONGEST_TEXT], False)
-            return (
-                f' t="str">{written}<v>{text}</v>'
-                if written
-                else f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
-            )
+            if written:
+                return f' t="str">{written}<v>{text}</v>'
+            return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
         if value is None or value is pd.NaT:
             return f">{written}"
         return f">{written}<v>{to_excel(value) if isinstance(value, date) else value:.16g}</v>"

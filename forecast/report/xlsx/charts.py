@@ -90,9 +90,8 @@ def draw(spec: Chart, data: Worksheet, currency: str) -> Any:
 def _label_format(spec: Chart, plot: Plot, currency: str) -> str:
     if spec.kind != "waterfall":
         return ""
-    return {"Rise": "+", "Fall": "-"}.get(plot.name, "") + number_format("money", currency).split(
-        ";"
-    )[0]
+    sign = {"Rise": "+", "Fall": "-"}.get(plot.name, "")
+    return sign + number_format("money", currency).partition(";")[0]
 
 
 def _column(data: Worksheet, values: Sequence[Any], shown_as: str = "") -> str:
@@ -158,19 +157,11 @@ def _shape_bars(chart: Any, spec: Chart, currency: str) -> None:
     if spec.kind == "waterfall":
         chart.grouping, chart.y_axis.scaling.min = "stacked", spec.floor
         for series, plot in zip(chart.series[1:], spec.steps[1:], strict=True):
-            style = ParagraphProperties(
-                defRPr=_font(1000, "FFFFFF" if plot.colour == NAVY else "000000")
-            )
-            series.dLbls = DataLabelList(
-                dLblPos="inEnd",
-                txPr=RichText(p=[Paragraph(pPr=style)]),
-                showVal=True,
-                showSerName=False,
-                showCatName=False,
-                showLegendKey=False,
-                showPercent=False,
-                showBubbleSize=False,
-            )
+            font = _font(1000, "FFFFFF" if plot.colour == NAVY else "000000")
+            style = RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font))])
+            series.dLbls = DataLabelList(dLblPos="inEnd", txPr=style, showVal=True)
+            for other in ("SerName", "CatName", "LegendKey", "Percent", "BubbleSize"):
+                setattr(series.dLbls, f"show{other}", False)
 
 
 def _scale(chart: Any, spec: Chart) -> None:

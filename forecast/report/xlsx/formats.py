@@ -20,11 +20,9 @@ def number_format(kind: str, currency: str, digits: int = 0) -> str:
     after = f".{'0' * decimals}{percent}" if decimals else percent
 
     def body(length: int) -> str:
-        spaced = (
-            re.sub(r"\d", "#", lakhs(10 ** (length - 1))).replace(",", r"\,")
-            if length > 5
-            else "#,###"
-        )
+        spaced = "#,###"
+        if length > 5:
+            spaced = re.sub(r"\d", "#", lakhs(10 ** (length - 1))).replace(",", r"\,")
         return f"{before}{spaced[:-1]}0{after}"
 
     if digits < 0:

@@ -43,6 +43,10 @@ WIDEST = 46  # characters in a column
 TEXT_WIDTH = 110  # characters that a paragraph may span
 WIDEST_PAGE = 215
 WIDEST_UPRIGHT = 125  # characters; a wider sheet is printed on its side
+# These were found by printing.
+FRONT_SHRINKS = 1.3  # times as wide, that a front page may be and still be upright
+UPRIGHT_PAGE, SIDEWAYS_PAGE = 7.6, 3.6  # points of A4's height, for each character of its width
+SQUEEZED = 1.2  # pages, that are printed as one
 
 
 class Book:
@@ -114,8 +118,8 @@ class _Writer:
         self.widths = _widths(self.grids, book.currency)
         self.row, self.used = 1, 0.0  # the points of the printed page that are filled
         self.cells = SheetCells()
-        self.upright = sum(self.widths) <= WIDEST_UPRIGHT * (1.3 if page.front else 1)
-        self.page_height = sum(self.widths) * (7.6 if self.upright else 3.6)
+        self.upright = sum(self.widths) <= WIDEST_UPRIGHT * (FRONT_SHRINKS if page.front else 1)
+        self.page_height = sum(self.widths) * (UPRIGHT_PAGE if self.upright else SIDEWAYS_PAGE)
 
     def write(self) -> SheetCells:
         sheet = self.sheet
@@ -134,7 +138,7 @@ class _Writer:
         sheet.page_setup.orientation = "portrait" if self.upright else "landscape"
         sheet.page_setup.paperSize = sheet.PAPERSIZE_A4
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        fits = self.used < 1.2 * self.page_height and not sheet.row_breaks
+        fits = self.used < SQUEEZED * self.page_height and not sheet.row_breaks
         sheet.page_setup.fitToHeight = int(fits or self.page.front)
         if sum(self.widths) > WIDEST_PAGE:  # across several pages, each with the first column
             sheet.page_setup.fitToWidth = ceil(sum(self.widths) / WIDEST_PAGE)
@@ -173,16 +177,12 @@ class _Writer:
 
     def _chart(self, spec: Chart) -> None:
         room = self.page_height - self.used % self.page_height
-        if (
-            self.used and not self.page.front and room < charts.rows_taken(spec) * ROW_HEIGHT
-        ):  # so that no chart is cut in two
+        would_be_cut = room < charts.rows_taken(spec) * ROW_HEIGHT
+        if would_be_cut and self.used and not self.page.front:
             self.sheet.row_breaks.append(Break(self.row - 1))
             self.used = 0
-        chart = charts.draw(
-            in_axis_units(spec, self.book.currency),
-            self.book.sheets["Chart data"],
-            self.book.currency,
-        )
+        currency = self.book.currency
+        chart = charts.draw(in_axis_units(spec, currency), self.book.sheets["Chart data"], currency)
         self.sheet.add_chart(chart, f"A{self.row}")
         self._advance(charts.rows_taken(spec))
 

@@ -13,7 +13,7 @@ from forecast.engine.ridge import Ridge, measured_allowance
 from forecast.engine.variances import Z90
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key, listed, nearest
-from forecast.records.basics import InputError, Note
+from forecast.records.basics import InputError, Note, warning
 from forecast.records.days import MONTH, YEAR
 from forecast.records.tables import Site
 from forecast.sales_model.chain import Chain
@@ -168,9 +168,7 @@ class Sizes:
                 if len(self.table.dropna(how="all")) >= TO_LEARN
                 else f"that takes {TO_LEARN} mature outlets with facts"
             )
-            return replace(
-                self.plain, notes=(Note(f"The site's facts were not used: {why}.", True),)
-            )
+            return replace(self.plain, notes=(warning(f"The site's facts were not used: {why}."),))
 
         coded = {fact: self._code(fact, pd.Series([stated[fact][1]])) for fact in learned.facts}
         effect = {fact: float(coded[fact][0] @ learned.slopes[fact]) for fact in learned.facts}
@@ -190,10 +188,9 @@ class Sizes:
                 )
                 half_width = float(np.hypot(half_width * UNLIKE, reach))
                 notes.append(
-                    Note(
+                    warning(
                         f"{site.outlet} is unlike any of your outlets in {stated[fact][0]}, so "
-                        "its range is wider.",
-                        True,
+                        "its range is wider."
                     )
                 )
             if is_number and abs(np.corrcoef(others[:, 0], self.logs[:MOST])[0, 1]) > RESTATES:
@@ -201,7 +198,7 @@ class Sizes:
                     f'"{stated[fact][0]}" follows sales so closely that it may only restate them. '
                     "If it cannot be known before opening, delete it."
                 )
-                notes.append(Note(text, True))
+                notes.append(warning(text))
         rows = [
             (
                 *stated[fact],

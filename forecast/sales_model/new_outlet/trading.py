@@ -9,7 +9,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.process import ANY_LEVEL
 from forecast.frozen import frozen
 from forecast.names import key
-from forecast.records.basics import InputError, Note, Setting
+from forecast.records.basics import InputError, Note, Setting, warning
 from forecast.records.city import City
 from forecast.records.days import MONTH
 from forecast.records.takings import LONG_GAP, Takings, gaps
@@ -152,14 +152,14 @@ class Trading:
                 f"{city}'s sales have a long gap since opening, which is filled with an estimate. "
                 "If it opened later, correct opening_date. If it was shut, add a closed event."
             )
-            notes.append(Note(text, warning=True))
+            notes.append(warning(text))
         if outlets > len(self.takings.outlets):
             text = (
                 f"There are sales for {len(self.takings.outlets)} of the {outlets:,.0f} outlets "
                 "planned. The rest "
                 "are taken to open next. Give their dates in a sites table, or add their sales."
             )
-            notes.append(Note(text, warning=True))
+            notes.append(warning(text))
         return notes
 
 

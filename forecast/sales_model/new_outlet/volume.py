@@ -9,7 +9,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.variances import Z90
 from forecast.frozen import frozen
 from forecast.names import counted
-from forecast.records.basics import Note, Setting
+from forecast.records.basics import Note, Setting, warning
 from forecast.records.city import City
 from forecast.records.days import MONTH, first_of_month
 from forecast.records.tables import Site
@@ -229,10 +229,10 @@ def _notes(
             f"{chain.name} has under a year of sales, so the season is unknown. Every month is "
             "taken as alike, with a wider range."
         )
-        notes.append(Note(text, warning=True))
+        notes.append(warning(text))
     if not expected.sizes and any(site.facts for site in target.sites):
         notes.append(
-            Note(f"The site's facts were not used: {chain.name}'s sales have no dates.", True)
+            warning(f"The site's facts were not used: {chain.name}'s sales have no dates.")
         )
     if own and own.orders is not None:
         piloted = (own.orders > 0) & (
@@ -245,7 +245,7 @@ def _notes(
             )
             if target.opens is None:
                 text += " If it has opened, give its opening_date."
-            notes.append(Note(text, warning=True))
+            notes.append(warning(text))
     if chain.takings and timing.dated:
         known = chain.takings.start, min(chain.takings.end, timing.opens)
         notes += peers.calendar(target).notes(*known, int(timing.edges[timing.shown]))

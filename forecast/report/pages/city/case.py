@@ -1,9 +1,9 @@
 """The case for the lease in plain words: volume, profit, cash, and whether it is on track."""
 
+from functools import partial
 from math import isinf
 
 import numpy as np
-import pandas as pd
 
 from forecast.names import counted, listed
 from forecast.records.basics import Figure
@@ -14,6 +14,7 @@ from forecast.results import CityForecast, Forecast
 
 NO_VOLUME = "For monthly revenue, give orders_per_day in the plan, or add --orders-per-day."
 ON_TRACK = 0.05  # either side of the plan
+NOTICEABLE = 0.02  # a smaller gap is not put into words
 
 
 def leads_with_orders(city: CityForecast) -> bool:
@@ -43,10 +44,6 @@ def lead(run: Forecast, city: CityForecast) -> str:
     )
 
 
-def yearly_figure(years: pd.DataFrame, row: int, name: str) -> Figure:
-    return Figure(*(float(years[name + end].iloc[row]) for end in ("", "_low", "_high")))
-
-
 def figures(city: CityForecast) -> Grid:
     outlook, rows = city.outlook, []
 
@@ -67,18 +64,14 @@ def figures(city: CityForecast) -> Grid:
     add("Months to get your money back", "count", outlook.payback_months)
     if (years := outlook.years) is not None and "cover" in years and years["cover"].notna().any():
         weakest = int(np.nanargmin(years["cover"]))
-        add(
-            f"Debt cover in the weakest year (year {weakest + 1})",
-            "number",
-            yearly_figure(years, weakest, "cover"),
-        )
+        cover = Figure(*(years[f"cover{end}"].iloc[weakest] for end in ("", "_low", "_high")))
+        add(f"Debt cover in the weakest year (year {weakest + 1})", "number", cover)
     add("Orders a day for each outlet", "count", outlook.orders_per_day)
     add("Orders a day to cover costs", "count", outlook.break_even_orders)
     if not leads_with_orders(city):
         add("Revenue per order", "money", outlook.revenue_per_order)
-    return Grid(
-        [(city.title, "text"), *((header, "money") for header in ("Estimate", "Low", "High"))], rows
-    )
+    headers = ((header, "money") for header in ("Estimate", "Low", "High"))
+    return Grid([(city.title, "text"), *headers], rows)
 
 
 def volume(run: Forecast, city: CityForecast) -> str:
@@ -98,9 +91,7 @@ def volume(run: Forecast, city: CityForecast) -> str:
         elif usual:
             text += f" {source.name} has {spell(usual, count_kind(usual))}."
         if given.low == given.high:
-            low, high = (
-                spell(end, kind) for end in (own.orders_per_day.low, own.orders_per_day.high)
-            )
+            low, high = spell(own.orders_per_day.low, kind), spell(own.orders_per_day.high, kind)
             text += f" You gave no range, so we allow {low} to {high}, as real outlets differ."
         return text
     basis = {
@@ -113,9 +104,9 @@ def volume(run: Forecast, city: CityForecast) -> str:
         "trading": "We judge how busy it will be from its own sales, "
         "allowing for weekdays, the season and any opening rush",
     }[own.origin]
-    return basis + (
-        f": {ranged(figure, 'count', '', ' orders a day for each outlet')}." if figure else "."
-    )
+    if not figure:
+        return f"{basis}."
+    return f"{basis}: {ranged(figure, 'count', unit=' orders a day for each outlet')}."
 
 
 def is_budgeted(city: CityForecast) -> bool:
@@ -126,28 +117,24 @@ def is_budgeted(city: CityForecast) -> bool:
 def on_track(run: Forecast, city: CityForecast) -> str:
     if (table := city.outlook.tracking) is None or not (trading := city.volume.trading):
         return ""
-    text = (
-        f"In its first {counted(trading.days, 'day')}, it took "
-        f"{spell(table['revenue'].sum(), 'sum', run.currency)}"
-    )
+    money = partial(spell, kind="sum", currency=run.currency)
+    text = f"In its first {counted(trading.days, 'day')}, it took {money(table['revenue'].sum())}"
     if city.revenue_per_order:
         text += f", at {spell(trading.per_day, count_kind(trading.per_day))} orders a day"
     if "planned_revenue" not in table or not (planned := table["planned_revenue"].sum()):
         return text + "."
     from_orders, from_bill = (table[name].sum() for name in ("from_orders", "from_bill"))
     gap = (from_orders + from_bill) / planned
-    verdict = (
-        "on track" if abs(gap) <= ON_TRACK else f"{abs(gap):.0%} {'ahead' if gap > 0 else 'behind'}"
-    )
     plan = "The budget to date" if is_budgeted(city) else "The plan for those days"
-    text += f". {plan} was {spell(planned, 'sum', run.currency)}"
+    text += f". {plan} was {money(planned)}"
     if table["planned_revenue"].isna().any():
-        text += f", for months that took {spell(planned * (1 + gap), 'sum', run.currency)}"
-    text += f", so it is {verdict}."
+        text += f", for months that took {money(planned * (1 + gap))}"
+    if abs(gap) <= ON_TRACK:
+        text += ", so it is on track."
+    else:
+        text += f", so it is {abs(gap):.0%} {'ahead' if gap > 0 else 'behind'}."
     if city.revenue_per_order and max(abs(from_orders), abs(from_bill)) > ON_TRACK * planned:
-        orders, bill = (
-            spell(part, "sum change", run.currency) for part in (from_orders, from_bill)
-        )
+        orders, bill = money(from_orders, kind="sum change"), money(from_bill, kind="sum change")
         text += f" The number of orders accounts for {orders}, and the size of the bill for {bill}."
     return text
 
@@ -163,7 +150,7 @@ def opening(city: CityForecast) -> str:
         )
     first = own.rush[np.argmax(sum(cohort.days for cohort in own.cohorts) > 0)] - 1
     basis = "its own sales" if own.trading else f"{counted(own.openings, 'opening')} of your own"
-    if abs(first) < 0.02:
+    if abs(first) < NOTICEABLE:
         return f"Going by {basis}, there is no opening rush or ramp-up still to allow for."
     return (
         f"Going by {basis}, its {'next' if own.trading else 'first'} month is {abs(first):.0%} "
@@ -176,7 +163,7 @@ def costs(city: CityForecast) -> str:
     if (food := outlook.value("food")) is None or not outlook.cash_needed:
         return ""
     text = f"Food takes {food:.1%} of sales, and commission {outlook.value('commission'):.1%}."
-    if given and abs(given.value - food) > 0.02:
+    if given and abs(given.value - food) > NOTICEABLE:
         text += (
             f" That is not the plan's {given.value:.0%}, since a portion costs the same whatever "
             "it sells for."
