@@ -16,8 +16,9 @@ BLOCK = 1 << 18  # rows whose working arrays stay in a core's cache; chosen by t
 ROWS_A_CELL = 8  # so that the tables of sums take less memory than the rows do
 
 
-def in_blocks(work: Callable[[slice], Result], rows: int, size: int = BLOCK) -> list[Result]:
+def in_blocks(work: Callable[[slice], Result], rows: int, size: int = 0) -> list[Result]:
     """The work on each block of the rows, side by side."""
+    size = size or BLOCK
     blocks = [slice(start, start + size) for start in range(0, max(rows, 1), size)]
     return side_by_side(work, blocks, len(blocks) > 1)
 
@@ -87,3 +88,22 @@ def stable_order(keys: Array) -> Array:
     packed = (keys << bits) + np.arange(len(keys))
     packed.sort()
     return packed & ((1 << bits) - 1)
+
+
+def moving_sum(values: Array, reach: int) -> Array:
+    """Down the first axis: of each row and `reach` rows on either side."""
+    rows, width = len(values), 2 * reach + 1
+    running = np.zeros((rows + width, *values.shape[1:]), np.result_type(values, np.float32))
+    running[reach + 1 : reach + 1 + rows] = values
+    np.cumsum(running, axis=0, out=running)
+    return running[width:] - running[:rows]
+
+
+def moving_mean(values: Array, weights: Array, reach: int) -> Array:
+    """0 where a window has no weight."""
+    return moving_sum(values * weights, reach) / np.maximum(moving_sum(weights, reach), 1e-3)
+
+
+def group_sums(values: Array, groups: Array, count: int) -> Array:
+    """Rows added up by group."""
+    return (groups == np.arange(count)[:, None]).astype(np.result_type(values, np.float32)) @ values

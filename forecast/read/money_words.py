@@ -13,10 +13,12 @@ _BEFORE = re.compile(rf"\b(excl?|ex|excluding|exclusive of|before|without|w o|pr
 EXEMPT = r"\bnon ?taxable|\bexempt\b|\bzero rated"
 ADD_ON = "modifiers?|add ?ons?|extras"
 _BAND = r"[0-9 ]+ pct"  # of tax, as in "Net 20%"
+_RATE = r"(rate( pct)?|pct|percent\w*)"
 
 # The first that fits names the column. "" is a figure that is no money at all.
 _ROLES = (
-    ("tax_rate", r"^(sales )?(tax|vat|[csi]?gst|hst) (rate( pct)?|pct|percent\w*)$"),
+    ("tax_rate", rf"^(sales )?(tax|vat|[csi]?gst|hst) {_RATE}$"),
+    ("fee_rate", rf"^service( charge| fee)? {_RATE}$"),
     (
         "",
         r"\b(qty|quantity|counts?|number|num|no|id|code|(?<!\d )pct|percent\w*|ratio|avg|average"

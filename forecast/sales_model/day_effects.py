@@ -9,8 +9,7 @@ from dataclasses import field, replace
 
 import numpy as np
 
-from forecast.arrays import Array, ratio
-from forecast.engine.smoothing import group_sums, moving_mean
+from forecast.arrays import Array, group_sums, moving_mean, ratio
 from forecast.engine.variances import MEDIAN_TO_DEVIATION
 from forecast.frozen import frozen
 from forecast.records.days import first_of_month

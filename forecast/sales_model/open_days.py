@@ -5,8 +5,7 @@ from dataclasses import field
 
 import numpy as np
 
-from forecast.arrays import Array, ratio
-from forecast.engine.smoothing import group_sums
+from forecast.arrays import Array, group_sums, ratio
 from forecast.frozen import frozen
 from forecast.records.days import YEAR
 from forecast.records.tables import CLOSED

@@ -177,3 +177,25 @@ def test_loyalty_that_the_owner_funds_is_a_discount():
 def test_semicolons_with_a_comma_in_every_row_and_no_known_header():
     write("a.csv", "День;Блюдо;Сумма, р.\n13.03.2026;Борщ;380,5\n14.03.2026;Чай;90,0\n")
     assert as_json("check a.csv --column 'amount=Сумма, р.'")["net_sales"] == 470.5
+
+
+@pytest.mark.parametrize(
+    ("headers", "rows"),
+    [
+        ("Service Charge,Grand Total", ["10%,110", "10%,220", "0%,30"]),
+        ("Service Charge %,Grand Total", ["10,110", "10,220", "0,30"]),
+        ("Service Charge %,Service Charge,Grand Total", ["10,10,110", "10,20,220", "0,0,30"]),
+        ("Service Charge,Packing Charge,Grand Total", ["10%,5,115", "10%,0,220", "0%,5,35"]),
+        ("Service Charge,GST,Grand Total", ["10%,5.5,115.5", "10%,11,231", "0%,1.5,31.5"]),
+        ("Subtotal,Service Charge %,Grand Total", ["100,10,110", "200,10,220", "30,0,30"]),
+        ("Amount,Service Charge %", ["100,10", "200,10", "30,0"]),
+    ],
+)
+def test_a_service_charge_given_as_a_rate_is_no_part_of_the_sales(headers, rows):
+    lines = map(",".join, zip(["1,Dosa", "2,Thali", "3,Chai"], rows, strict=True))
+    assert net_sales("\n".join([f"Bill No,Item,{headers}", *lines])) == approx(100 + 200 + 30)
+
+
+def test_a_number_for_tax_exemption_is_no_part_of_the_sales():
+    rows = "1,Dosa,100,0\n2,Thali,200,4471\n3,Chai,30,0\n"
+    assert net_sales(f"Bill No,Item,Taxable Amount,Tax Exemption\n{rows}") == 330

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import as_json, pune, pune_refused, write
+from conftest import as_json, pune, pune_refused, takings, write
 from pytest import approx
 
 import forecast
@@ -161,3 +161,10 @@ def test_the_backtest_scores_volume_openings_and_sales():
     )
     assert record["openings"]["4"]["forecast"] < record["openings"]["4"]["simple"]
     assert record["sales"]["forecast"]["months"] < record["sales"]["four_weeks"]["months"]
+
+
+def test_totals_alone_can_be_backtested():
+    write("totals.csv", takings("2025-01-01", "2025-12-31", north=lambda day: 50 + day.weekday()))
+    record = as_json("backtest totals.csv --no-report")
+    assert (record["outlets"], record["methods"]) == ([], {})
+    assert record["sales"]["forecast"]["days"] < 0.02

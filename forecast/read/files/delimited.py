@@ -219,7 +219,7 @@ class _Text:
         return any(len(row) == width > 2 and any(map(str.isdigit, row)) for row in inner)
 
     def _refuse_long(self, header: int, width: int, odd: dict[int, list[str]]) -> None:
-        named = max(column for column, name in enumerate(self.head[header]) if name) + 1
+        named = max((n for n, name in enumerate(self.head[header], 1) if name), default=0)
         usual = [row for row in self.head[header + 1 :] if len(row) == width]
         # Cells pushed along by a stray separator may end in a column that is mostly empty.
         if sum(any(row[named - 1 : named]) for row in usual) < len(usual) / 2:

@@ -18,7 +18,7 @@ from forecast.read.recipes.recipe import Part, Term
 from forecast.read.recipes.sums import Sum, sums_among
 
 PARTS = (
-    *("discount", "refund", "tax", "tax_rate", "fee"),
+    *("discount", "refund", "tax", "tax_rate", "fee", "fee_rate"),
     *("commission", "charge", "void", "included", "credit"),
 )
 # The order in which a bill is worked out.

@@ -156,7 +156,7 @@ def _tax(
     is_alone = len(ladder.rungs) == 1
     if is_alone and not taxes and not sales.role:
         taxes = [f for f in loose if not f.role and patterns.is_steady(f.orders, sales.orders)][:1]
-    fees = [figure for figure in loose if figure.role == "fee" and figure.orders.any()]
+    fees = _fees(loose)
     is_whole_bill, has_net = is_alone and sales.role == "with_tax", "amount" in ladder.roles
     billed = _all_off(fees if is_whole_bill else [], "fee")
 
@@ -190,6 +190,14 @@ def _tax(
         return [outside]
     says_total = plain(sales.header) in ("total", "totalamount")
     return [inside] if says_total and not fees else [outside, inside]
+
+
+def _fees(loose: Sequence[Figure]) -> list[Figure]:
+    """A rate counts unless its fee is also given as a sum, whose header then starts alike."""
+    sums = [figure for figure in loose if figure.role == "fee" and figure.orders.any()]
+    given = {figure.header.casefold().split()[0] for figure in sums}
+    rates = [figure for figure in loose if figure.role == "fee_rate"]
+    return sums + [rate for rate in rates if rate.header.casefold().split()[0] not in given]
 
 
 def _assuming(sales: Figure, what: str, off: dict[Figure, Term] | None = None) -> Treatment:

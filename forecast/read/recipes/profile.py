@@ -108,17 +108,20 @@ class Profile:
             else:  # an unknown column may have millions of texts
                 read = numbers(self.rows.table, column.only(self.picked), True, 0, lenient=True)
             if _is_tax_rate(read, role):
-                figures += self._tax_rate(read, role)
+                figures += self._rate(read, role if role == "included" else "tax_rate")
+            elif role == "fee_rate":
+                figures += self._rate(read, role)
             else:
-                figures += self._readings(read, role, settled, figures)
+                readings = self._readings(read, role, settled, figures)
+                is_rate = role == "fee" and not readings  # no column shows what it is a share of
+                figures += self._rate(read, "fee_rate") if is_rate else readings
         return figures
 
-    def _tax_rate(self, read: Numbers, role: str) -> list[Figure]:
+    def _rate(self, read: Numbers, role: str) -> list[Figure]:
         """It is no money until it is known what it is a rate of, and so is in no sum."""
         if not (np.nan_to_num(read.values) > 0).any():
             return []
         term, nothing = Term(read.column.header, form="rate"), np.zeros(len(self.picked))
-        role = role if role == "included" else "tax_rate"
         return [Figure(term, role, nothing, self.tickets.total(nothing))]
 
     def _named(self) -> Iterator[tuple[Column, str, bool]]:
