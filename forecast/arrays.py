@@ -107,3 +107,8 @@ def moving_mean(values: Array, weights: Array, reach: int) -> Array:
 def group_sums(values: Array, groups: Array, count: int) -> Array:
     """Rows added up by group."""
     return (groups == np.arange(count)[:, None]).astype(np.result_type(values, np.float32)) @ values
+
+
+def repeated_mean(values: Array, columns: Array, count: int) -> Array:
+    """The mean of some of the last axis, so many times over."""
+    return np.repeat(values[..., columns].mean(axis=-1, keepdims=True), count, -1)

@@ -56,9 +56,8 @@ def held_out_openings(chain: Chain) -> pd.DataFrame | None:
         if before.any():
             peers = Peers(chain.cut(before), 1 if chain.counts_orders else 0)
             own = takings.take(takings.outlet == outlet)
-            rows += _tried(
-                peers, own, opens, np.nan_to_num(past.spread[opens - past.start :, outlet])
-            )
+            daily = np.nan_to_num(past.spread[opens - past.start :, outlet])
+            rows += _tried(peers, own, opens, daily)
     if not rows:
         return None
     table = pd.DataFrame(rows, columns=["weeks", "forecast", "simple"]).groupby("weeks")
@@ -70,9 +69,8 @@ def held_out_openings(chain: Chain) -> pd.DataFrame | None:
 def _tried(peers: Peers, own: Takings, opens: int, daily: Array) -> list[tuple[int, float, float]]:
     if not peers.sizes:
         return []
-    target = City(
-        "opening", Account((), pd.DataFrame()), plan={"opening_date": Setting.certain(opens)}
-    )
+    plan = {"opening_date": Setting.certain(opens)}
+    target = City("opening", Account((), pd.DataFrame()), plan=plan)
     rows = []
     for weeks in WEEKS:
         known = own.last < opens + 7 * weeks

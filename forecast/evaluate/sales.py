@@ -20,6 +20,7 @@ METHODS = {
 }
 FEWEST_DAYS = 14  # of trading before a cut, for an outlet to be judged
 DOUBLED = 2  # a larger change in a year is an opening or a closure, and no growth
+SHORT_BY = 3  # days, that a month may lack and still be scored
 
 
 def sample(chain: Chain, count: int = SAMPLE) -> Array:
@@ -59,7 +60,7 @@ def _tried(chain: Chain, takings: Takings, cut: int) -> dict[str, Array]:
     daily = takings.by_day(takings.amounts, takings.start, takings.end)[:, columns]
     past, actual = np.split(np.nan_to_num(daily), [paths.start - takings.start])
     edges = np.rint(np.arange(13) * MONTH).astype(int)
-    if len(edges := edges[edges <= len(actual) + 3]) < 2:
+    if len(edges := edges[edges <= len(actual) + SHORT_BY]) < 2:
         return {}
     actual = actual[: edges[-1]]
     due, traded = (sums_between(own[: len(actual)], edges) for own in (paths.chance, actual > 0))

@@ -16,6 +16,7 @@ NEVER = 120  # months; a payback later than this counts as none
 YEARLY = ("revenue", "food", "commission", "profit", "depreciation", "interest", "repayment")
 Value = Any  # a number, an array of draws, or a spreadsheet's term
 Figures = Mapping[str, Value]
+TINY = 1e-12  # stands for 0 in a divisor, since a spreadsheet would show an error
 
 
 class Arithmetic:
@@ -92,29 +93,23 @@ def settled_profit(at: Figures, costs: Mapping[str, bool]) -> Value:
 def break_even(at: Figures, costs: Mapping[str, bool], do: Arithmetic) -> Value:
     """Orders a day, for one outlet."""
     earned = margin(at, costs) * at["revenue_per_order"] * at["days_per_month"]
-    return do.when(earned > 0, fixed_costs(at, costs) / do.most(earned, 1e-12), do.never)
+    return do.when(earned > 0, fixed_costs(at, costs) / do.most(earned, TINY), do.never)
 
 
 def instalment(at: Figures, do: Arithmetic) -> Value:
     """For one outlet, once the months of grace are over."""
     rate = do.most(at["interest_rate"] / 12, 1e-9)
     count = do.most(at["loan_months"] - at["grace_months"], 1)
-    return do.when(
-        at["interest_rate"] > 0,
-        at["loan"] * rate / (1 - (1 + rate) ** (0 - count)),
-        at["loan"] / count,
-    )
+    with_interest = at["loan"] * rate / (1 - (1 + rate) ** (0 - count))
+    return do.when(at["interest_rate"] > 0, with_interest, at["loan"] / count)
 
 
 def accounts(at: Figures, shape: Sequence[Value], known: Months, do: Arithmetic) -> Accounts:
     """`shape` has each month's sales still to come, relative to a settled month's."""
     loan, months = _loan(at, len(shape), do), Lines(do)
     # An outlet that opens in mid-month has a part of each instalment in two calendar months.
-    begun = [
-        (m, share)
-        for m, share in enumerate(np.diff(known.opened, prepend=0).tolist())
-        if share > 1e-12
-    ]
+    newly_open = np.diff(known.opened, prepend=0).tolist()
+    begun = [(m, share) for m, share in enumerate(newly_open) if share > 1e-12]
     for m, year in enumerate(known.timing.year.tolist()):
         to_come = at["monthly_revenue"] * shape[m]
         revenue = months.add("revenue", to_come + known.taken[m])
@@ -129,38 +124,29 @@ def accounts(at: Figures, shape: Sequence[Value], known: Months, do: Arithmetic)
         ]
         profit = months.add("profit", revenue - sum(spent))
         for name in ("depreciation", "interest", "repayment"):
-            months.add(
-                name,
-                at["outlets"]
-                * sum(share * loan[name][m - first] for first, share in begun if first <= m),
-            )
+            each = sum(share * loan[name][m - first] for first, share in begun if first <= m)
+            months.add(name, at["outlets"] * each)
 
         # Tax on all that has been earned, less the tax paid, carries losses forward.
         taxable = profit - months.last("depreciation") - months.last("interest")
         earned, tax = months.add("earned", months.last("earned") + taxable), 0
         if m in known.timing.year_ends:
-            tax = do.most(
-                at["tax_rate"] * (earned - taxable * known.timing.year_ends[m])
-                - months.last("tax_paid"),
-                0,
-            )
+            to_year_end = earned - taxable * known.timing.year_ends[m]
+            tax = do.most(at["tax_rate"] * to_year_end - months.last("tax_paid"), 0)
         tax = months.add("tax", tax)
         months.add("tax_paid", months.last("tax_paid") + tax)
         months.add("net_profit", taxable - tax)
 
         flow = months.add("flow", profit - months.last("interest") - months.last("repayment") - tax)
-        outlay = (
-            (at["opening_cost"] + at["deposit"] - at["loan"]) * at["outlets"] * known.opening[m]
-        )
+        owners_part = at["opening_cost"] + at["deposit"] - at["loan"]
+        outlay = owners_part * at["outlets"] * known.opening[m]
         cash = months.add("cash", months.last("cash") - outlay + flow)
         short = months.add("short", do.most(flow, 0) - cash)  # opening costs are paid first
-        months.add(
-            "back", do.when(short > 0, do.when(cash < 0, 0, m + short / do.most(flow, 1e-12)), 0)
-        )
+        back = do.when(cash < 0, 0, m + short / do.most(flow, TINY))  # when it crosses 0
+        months.add("back", do.when(short > 0, back, 0))
     needed = do.most(do.largest(months["short"][: known.timing.shown]), 0)
-    return Accounts(
-        months, _years(at, months, known, do), loan, needed, _payback(at, months, loan, do)
-    )
+    years, payback = _years(at, months, known, do), _payback(at, months, loan, do)
+    return Accounts(months, years, loan, needed, payback)
 
 
 def _loan(at: Figures, count: int, do: Arithmetic) -> Lines:
@@ -169,13 +155,10 @@ def _loan(at: Figures, count: int, do: Arithmetic) -> Lines:
     for m in range(count):
         interest = table.add("interest", owed * at["interest_rate"] / 12)
         repaid = do.when(at["grace_months"] > m, 0, at["instalment"] - interest)
-        owed = table.add(
-            "owed", owed - table.add("repayment", do.when(at["loan_months"] > m + 1, repaid, owed))
-        )
-        table.add(
-            "depreciation",
-            at["opening_cost"] / life * do.when(life > m + 1, 1, do.most(life - m, 0)),
-        )
+        repaid = table.add("repayment", do.when(at["loan_months"] > m + 1, repaid, owed))
+        owed = table.add("owed", owed - repaid)
+        of_month = do.when(life > m + 1, 1, do.most(life - m, 0))
+        table.add("depreciation", at["opening_cost"] / life * of_month)
     return table
 
 
@@ -187,10 +170,8 @@ def _years(at: Figures, months: Lines, known: Months, do: Arithmetic) -> Lines:
         last = int(np.flatnonzero(parts)[-1])
         for name in (*YEARLY, *known.costs):
             line = months[name]
-            table.add(
-                name,
-                do.total([line[m] for m in whole]) + sum(line[m] * float(parts[m]) for m in split),
-            )
+            in_part = sum(line[m] * float(parts[m]) for m in split)
+            table.add(name, do.total([line[m] for m in whole]) + in_part)
         if np.isclose(known.timing.year_ends.get(last, np.inf), 1 - parts[last]):
             tax, paid = table.add("tax", months["tax"][last]), months["tax_paid"][last]
         else:  # the months shown end part way through it, so its tax is still to be paid
@@ -198,7 +179,7 @@ def _years(at: Figures, months: Lines, known: Months, do: Arithmetic) -> Lines:
         profit, interest = table.last("profit"), table.last("interest")
         table.add("net_profit", profit - table.last("depreciation") - interest - tax)
         service = interest + table.last("repayment")
-        table.add("cover", do.when(service > 0, (profit - tax) / do.most(service, 1e-12), do.blank))
+        table.add("cover", do.when(service > 0, (profit - tax) / do.most(service, TINY), do.blank))
         table.add("cash", months["cash"][last])
     return table
 
@@ -207,7 +188,6 @@ def _payback(at: Figures, months: Lines, loan: Lines, do: Arithmetic) -> Value:
     """When the cash is back for good. Past the last month, the last year goes on."""
     usual = (do.total(months["profit"][-12:]) - do.total(months["tax"][-12:])) / 12
     usual = usual - do.when(loan.last("owed") > 0, at["instalment"] * at["outlets"], 0)
-    later = len(months["cash"]) - months.last("cash") / do.most(usual, 1e-12)
-    return do.when(
-        months.last("cash") < 0, do.when(later > NEVER, do.never, later), do.largest(months["back"])
-    )
+    later = len(months["cash"]) - months.last("cash") / do.most(usual, TINY)
+    later = do.when(later > NEVER, do.never, later)
+    return do.when(months.last("cash") < 0, later, do.largest(months["back"]))

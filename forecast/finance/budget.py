@@ -79,11 +79,9 @@ def standing(
     whole = by_month(planned)
     so_far = by_month(planned * is_known)
     sold = by_month(taken * is_known)
-    orders = (
-        np.nan * whole
-        if rows.orders is None
-        else by_month(rows.by_day(rows.orders, start, end) * is_known)
-    )
+    orders = np.nan * whole
+    if rows.orders is not None:
+        orders = by_month(rows.by_day(rows.orders, start, end) * is_known)
     missing = float(by_month(planned * (is_past & unknown)).sum())
     month = np.searchsorted(edges, edges_ahead[:-1], "right") - 1
     inside = (month >= 0) & (month < len(whole))
@@ -104,16 +102,10 @@ def standing(
         outlets[f"{prefix}actual"] = got
         outlets[f"{prefix}variance"] = got - wanted
         outlets[f"{prefix}beyond_chance"] = (got > wanted * reach) | (got < wanted / reach)
-    table = {
-        "month": np.tile(starts, len(rows.outlets)),
-        "outlet": np.repeat(rows.outlets, len(starts)),
-    }
-    columns = {
-        "budget": whole,
-        "to_date": so_far,
-        "orders_to_date": orders,
-        "actual": np.where(days > 0, sold, np.nan),
-    }
+    actuals = np.where(days > 0, sold, np.nan)
+    columns = {"budget": whole, "to_date": so_far, "orders_to_date": orders, "actual": actuals}
+    each, names = np.tile(starts, len(rows.outlets)), np.repeat(rows.outlets, len(starts))
+    table = {"month": each, "outlet": names} | {n: own.T.ravel() for n, own in columns.items()}
     text = (
         "Some of the budget's past has no record of sales. It is left out of the comparison, and "
         f"counted at its budget of {missing:,.0f}."
@@ -125,9 +117,7 @@ def standing(
         outcome=figure(sold.sum() + missing + left.sum(), outcomes),
         chance_of_meeting=float(np.mean(outcomes >= whole.sum() - HALF_CENT)),
         month=starts[latest] if days.any() else None,
-        months=pd.DataFrame(table | {name: v.T.ravel() for name, v in columns.items()})[
-            by_month(is_budgeted).T.ravel() > 0
-        ],
+        months=pd.DataFrame(table)[by_month(is_budgeted).T.ravel() > 0],
         outlets=outlets.sort_values("variance", kind="stable"),
         notes=(warning(text),) if missing else (),
     )
@@ -139,15 +129,13 @@ def _taken(actual: Takings | None, of_row: Array, start: int, end: int) -> tuple
     An outlet took nothing before it opened or after it shut. A long gap between is unknown.
     """
     if not actual:
-        return np.zeros((end - start, of_row.shape[1])), np.zeros(
-            (end - start, of_row.shape[1]), bool
-        )
+        nothing = np.zeros((end - start, of_row.shape[1]))
+        return nothing, nothing > 0
     first, of_row = min(start, actual.start), of_row[: len(actual.outlets)] * 1.0
     daily = actual.by_day(actual.amounts, first, max(end, actual.end))
     gap = gaps(~np.isnan(daily))
-    unknown = (np.isfinite(gap) & (gap >= LONG_GAP)) | (
-        np.arange(len(daily))[:, None] <= actual.start - first - LONG_GAP // 2
-    )
+    before_records = np.arange(len(daily))[:, None] <= actual.start - first - LONG_GAP // 2
+    unknown = (np.isfinite(gap) & (gap >= LONG_GAP)) | before_records
     days = slice(start - first, end - first)
     return np.nan_to_num(daily[days]) @ of_row, unknown[days] @ of_row > 0
 

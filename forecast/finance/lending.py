@@ -73,9 +73,8 @@ def lowest_cover(course: Course) -> Array:
     """Of the years that are not yet over. It is infinite with nothing to pay."""
     timing = course.settled.case.volume.timing
     open_years = (timing.years_shown @ course.shape).any(axis=1)
-    return np.fmin.reduce(
-        stacked_line(course.accounts.years["cover"])[open_years], axis=0, initial=np.inf
-    )
+    cover = stacked_line(course.accounts.years["cover"])
+    return np.fmin.reduce(cover[open_years], axis=0, initial=np.inf)
 
 
 def sales_cushion(central: Course) -> float | None:
@@ -103,10 +102,8 @@ def stressed(central: Course) -> Stressed:
 def slow_start_cash(case: Case) -> float:
     """With no opening rush, and a ramp-up at least as slow as half a year from half the volume."""
     at = case.central()
-    at["ramp_up_start"] = np.where(
-        at["ramp_up_months"] > 0, np.minimum(at["ramp_up_start"], SLOW_START), SLOW_START
-    )
+    planned = np.where(at["ramp_up_months"] > 0, at["ramp_up_start"], 1)
+    at["ramp_up_start"] = np.minimum(planned, SLOW_START)
     at["ramp_up_months"] = np.maximum(2 * at["ramp_up_months"], SLOW_MONTHS)
-    return Course.of(
-        project(case, at), 1 / np.maximum(case.volume.rush, 1)[:, None]
-    ).accounts.cash_needed.item()
+    without_rush = 1 / np.maximum(case.volume.rush, 1)[:, None]
+    return Course.of(project(case, at), without_rush).accounts.cash_needed.item()

@@ -64,13 +64,13 @@ class Case:
         basis, volume, plan = self.basis, self.volume, self.plan
         names = (*OF_SALES, *OF_ACCOUNTS, *basis.commissioned, *self.costs)
         days = plan.get("days_per_month")
+        if not days or days.value != volume.days_per_month:
+            days = Setting.certain(volume.days_per_month)
         inputs = {name: setting(plan, name) for name in names} | {
             "elasticity": basis.elasticity,
             "items_per_order": basis.items_per_order,
             "orders_per_day": volume.orders_per_day,
-            "days_per_month": days
-            if days and days.value == volume.days_per_month
-            else Setting.certain(volume.days_per_month),
+            "days_per_month": days,
             "outlets": volume.outlets,
             "opening_cost": plan.get("opening_cost", Setting.certain(0)),
         }
@@ -83,14 +83,14 @@ class Case:
         at = self.central()
         for name, given in self.inputs.items():
             if given.low < given.high:
-                at[name] = draw(name, given, seed)
-                if name not in self.basis.components and not (
-                    name == "orders_per_day" and not self.basis.counts_orders
-                ):
-                    at[name] = np.clip(
-                        at[name], rule(name).least, 0 if name == "elasticity" else rule(name).most
-                    )
+                at[name] = np.clip(draw(name, given, seed), *self._limits(name))
         return at
+
+    def _limits(self, name: str) -> tuple[float, float]:
+        is_sales = name == "orders_per_day" and not self.basis.counts_orders
+        if is_sales or name in self.basis.components:
+            return -np.inf, np.inf
+        return rule(name).least, 0 if name == "elasticity" else rule(name).most
 
     @cached_property
     def months(self) -> Months:
@@ -98,14 +98,11 @@ class Case:
         opened, opening, taken = np.zeros((3, len(timing)))
         for cohort in cohorts:
             opened += cohort.share * timing.part_from(cohort.opens)
-            opening += cohort.share * (
-                np.arange(len(timing)) == timing.month_of(np.array(cohort.opens))
-            )
+            first_month = timing.month_of(np.array(cohort.opens))
+            opening += cohort.share * (np.arange(len(timing)) == first_month)
         if trading:
-            taken = (
-                trading.sales
-                + trading.unrecorded * self.basis.revenue_per_order * self.basis.traded_at
-            )
+            unrecorded = trading.unrecorded * self.basis.revenue_per_order * self.basis.traded_at
+            taken = trading.sales + unrecorded
         return Months(timing, opened.tolist(), opening.tolist(), taken.tolist(), self.costs)
 
 
@@ -123,11 +120,8 @@ class Projection:
     @property
     def headline(self) -> str:
         """The fullest figure that the inputs give."""
-        return next(
-            name
-            for name in ("monthly_profit", "monthly_revenue", "revenue_per_order")
-            if name in self.figures
-        )
+        fullest = ("monthly_profit", "monthly_revenue", "revenue_per_order")
+        return next(name for name in fullest if name in self.figures)
 
 
 def project(case: Case, inputs: Inputs) -> Projection:
@@ -139,23 +133,19 @@ def project(case: Case, inputs: Inputs) -> Projection:
     if basis.items_per_order:
         factors.append(at["items_per_order"] / basis.items_per_order.value)
     at["revenue_per_order"] = reduce(np.multiply, factors) * basis.revenue_per_order
-    at["commission"] = np.asarray(
-        sum(inputs[name] * share for name, share in basis.commissioned.items())
-    )
+    commissions = (inputs[name] * share for name, share in basis.commissioned.items())
+    at["commission"] = np.asarray(sum(commissions))
     at["instalment"] = instalment(at, Arithmetic())
     if "food_cost" in at or basis.uncosted is None:
         food = basis.known_food + (basis.uncosted or 0) * at.get("food_cost", np.zeros(1))
         at["food"], at["food_so_far"] = food / prices, food / basis.traded_at
     if "orders_per_day" in at:
         at["orders"] = at["orders_per_day"] * at["demand"]
-        at["monthly_revenue"] = (
-            at["revenue_per_order"] * at["orders"] * at["days_per_month"] * at["outlets"]
-        )
+        daily = at["revenue_per_order"] * at["orders"]
+        at["monthly_revenue"] = daily * at["days_per_month"] * at["outlets"]
     if "food" in at and case.costs:
-        at["margin"], at["break_even_orders"] = (
-            margin(at, case.costs),
-            break_even(at, case.costs, Arithmetic()),
-        )
+        at["margin"] = margin(at, case.costs)
+        at["break_even_orders"] = break_even(at, case.costs, Arithmetic())
         if "monthly_revenue" in at:
             at["monthly_profit"] = settled_profit(at, case.costs)
             lost_elsewhere = at["cannibalisation"] * at["monthly_revenue"] * at["margin"]
@@ -177,18 +167,13 @@ class Course:
         month, shape = np.arange(len(timing))[:, None], np.zeros((1, 1))
         for cohort in volume.cohorts:
             age = np.maximum(month - timing.month_of(np.array(cohort.opens)), 0)
-            shape = shape + cohort.days[:, None] * ramp_up(
-                at["ramp_up_months"], at["ramp_up_start"], age
-            )
-        shape = (
-            shape
-            / volume.days_per_month
-            * (1 + at["growth"]) ** (timing.year[:, None] - volume.year_now)
-        )
+            ramp = ramp_up(at["ramp_up_months"], at["ramp_up_start"], age)
+            shape = shape + cohort.days[:, None] * ramp
+        growth = (1 + at["growth"]) ** (timing.year[:, None] - volume.year_now)
+        shape = shape / volume.days_per_month * growth
         if volume.trading:  # its next months are surer than its settled level
-            shape = shape * (at["orders_per_day"] / volume.orders_per_day.value) ** (
-                volume.follows[:, None] - 1
-            )
+            level = at["orders_per_day"] / volume.orders_per_day.value
+            shape = shape * level ** (volume.follows[:, None] - 1)
         return cls(settled, shape * luck)
 
     @cached_property

@@ -32,22 +32,18 @@ LABELS = {
 def sensitivity(case: Case) -> pd.DataFrame:
     """The headline figure at each input's low and high, widest first."""
     inputs, never_slip = case.inputs, (*case.basis.components, "outlets", "days_per_month")
-    moved = [
-        name for name, given in inputs.items() if given.low < given.high or name not in never_slip
-    ]
+    ranged = {name for name, given in inputs.items() if given.low < given.high}
+    moved = [name for name in inputs if name in ranged or name not in never_slip]
     at = case.central(2 * len(moved))
     for number, name in enumerate(moved):
         given, offset = inputs[name], 1 if name == "price_change" else 0
         slipped = (given.value + offset) * np.array([1 - SLIP, 1 + SLIP]) - offset
-        at[name][2 * number : 2 * number + 2] = (
-            (given.low, given.high) if given.low < given.high else slipped
-        )
+        at[name].reshape(-1, 2)[number] = (given.low, given.high) if name in ranged else slipped
     found = project(case, at)
+    ends = found.figures[found.headline].reshape(-1, 2).tolist()
     rows = [
-        (name, _label(name, case), inputs[name].low < inputs[name].high, low, high)
-        for name, (low, high) in zip(
-            moved, found.figures[found.headline].reshape(-1, 2).tolist(), strict=True
-        )
+        (name, _label(name, case), name in ranged, low, high)
+        for name, (low, high) in zip(moved, ends, strict=True)
         if abs(high - low) > 1e-9
     ]
     rows.sort(key=lambda row: -abs(row[4] - row[3]))
@@ -62,14 +58,9 @@ def _label(name: str, case: Case) -> str:
 
 def widest(table: pd.DataFrame, case: Case) -> str:
     """The widest part of the range, and what would narrow it."""
-    ranged = [
-        (name, label)
-        for name, label, has in zip(table["input"], table["label"], table["ranged"], strict=True)
-        if has
-    ]
-    if not ranged:
+    if not table["ranged"].any():
         return ""
-    name, label = ranged[0]
+    name, label = table.loc[table["ranged"], ["input", "label"]].iloc[0]
     advice = ADVICE.get(name, "A firm figure would narrow it.")
     if name == "place" and case.basis.size_would_help:
         advice = "Knowing the items per order there would narrow it."

@@ -6,10 +6,12 @@ sales show. Deviations below are priors, chosen on four real chains and checked 
 
 from collections.abc import Hashable, Sequence
 from dataclasses import field, replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
-from forecast.arrays import Array, group_sums, moving_mean, ratio
+from forecast.arrays import Array, group_sums, moving_mean, ratio, repeated_mean
 from forecast.engine.variances import MEDIAN_TO_DEVIATION
 from forecast.frozen import frozen
 from forecast.records.days import first_of_month
@@ -33,6 +35,9 @@ RUN_UP = 6  # days before a festival
 NEARBY = 8  # days on either side, that a day is compared with
 TAILS = 4  # degrees of freedom of Student's t, for odd days and for large effects alike
 ROUNDS = 3  # of reweighting; more change nothing
+FRIDAY, SATURDAY = 4, 5
+AROUND = (-1, 1, 2)  # days ahead on which a holiday falls, for the days beside it
+NOISE_PRIOR = 3  # days' worth of belief that an outlet's noise is like the chain's
 
 Feature = tuple[Hashable, ...]  # its kind, and then what tells it from others of that kind
 
@@ -44,26 +49,20 @@ def features(days: Array, calendar: Calendar) -> dict[Feature, tuple[float, Arra
     found: dict[Feature, tuple[float, Array]] = {}
     if off.any():
         for working in (True, False):
-            found["day off", working] = HOLIDAY, off & ((day < 5) == working)
+            found["day off", working] = HOLIDAY, off & ((day < SATURDAY) == working)
         for n in range(7):
             found["day off on", n] = NEAR_HOLIDAY, off & (day == n)
-        for ahead in (-1, 1, 2):
-            near = np.roll(off, -ahead) & ~off
-            for midweek in (True, False):
-                found["near a day off", ahead, midweek] = (
-                    NEAR_HOLIDAY,
-                    near & ((day < 4) == midweek),
-                )
+        for ahead, midweek in product(AROUND, (True, False)):
+            near = np.roll(off, -ahead) & ~off & ((day < FRIDAY) == midweek)
+            found["near a day off", ahead, midweek] = NEAR_HOLIDAY, near
     listed = {event.name.casefold() for event in calendar.events}
-    for name, mask in named.items():
-        found["name", name.casefold()] = EVENT if name.casefold() in listed else HOLIDAY, mask
-        for ahead in (-1, 1, 2):
-            found["near", name.casefold(), ahead] = (
-                NEAR_HOLIDAY,
-                np.roll(mask, -ahead) & ~mask & ~off,
-            )
+    for title, mask in named.items():
+        name = title.casefold()
+        found["name", name] = EVENT if name in listed else HOLIDAY, mask
+        for ahead in AROUND:
+            found["near", name, ahead] = NEAR_HOLIDAY, np.roll(mask, -ahead) & ~mask & ~off
         run_up = np.any([np.roll(mask, -ahead) for ahead in range(1, RUN_UP)], axis=0)
-        found["run-up", name.casefold()] = NEAR_HOLIDAY, run_up & ~mask
+        found["run-up", name] = NEAR_HOLIDAY, run_up & ~mask
     inside = slice(1, len(days) + 1)
     found = {name: (deviation, mask[inside]) for name, (deviation, mask) in found.items()}
     date = day_of_year(days)
@@ -102,10 +101,7 @@ class DayEffects:
 
     def typical(self, outlets: Array, count: int) -> "DayEffects":
         """The mean of some outlets' effects, for so many new ones."""
-
-        def mean(values: Array) -> Array:
-            return np.repeat(values[..., outlets].mean(axis=-1, keepdims=True), count, -1)
-
+        mean = partial(repeated_mean, columns=outlets, count=count)
         own = {name: mean(values) for name, values in self.own.items()}
         return replace(self, weekdays=mean(self.weekdays), noise=mean(self.noise), own=own)
 
@@ -129,16 +125,17 @@ def learn_day_effects(history: History, known: DayEffects | None = None) -> DayE
         weekdays = _weekdays(rest, weights * recent, day, noise, known)
         rest -= weekdays[day]
         if calendar:
-            effects = calendar.solve(logs - weekdays[day], weights, replace(effects, noise=noise))
-            before = special
-            special = replace(effects, weekdays=weekdays * 0).on(
-                days, history.calendar, history.outlets
-            )
+            effects = calendar.solve(logs - weekdays[day], replace(effects, noise=noise))
+            before, of_dates = special, replace(effects, weekdays=weekdays * 0)
+            special = of_dates.on(days, history.calendar, history.outlets)
             rest -= special - before - moving_mean(special - before, weights, NEARBY)
-        weights = seen * np.minimum(
-            (TAILS + 1) / (TAILS + (rest / noise) ** 2), 1, dtype=np.float32
-        )
+        weights = (seen * _trust(rest / noise)).astype(np.float32)
     return replace(effects, weekdays=weekdays, noise=noise)
+
+
+def _trust(deviations: Array) -> Array:
+    """The weight of a day that lies so far out, by Student's t."""
+    return np.minimum((TAILS + 1) / (TAILS + deviations**2), 1)
 
 
 def _mean_by_weekday(rest: Array, weights: Array, day: Array) -> Array:
@@ -151,7 +148,8 @@ def _noise(rest: Array, seen: Array, usual: Array, known: DayEffects | None) -> 
     squares = (np.minimum(rest**2, 1) * seen).sum(axis=0)
     if not known and free.sum() > 7:
         usual = np.sqrt(squares.sum() / free.sum())
-    return np.sqrt((squares + 3 * usual**2) / (free + 3) + LEAST_NOISE**2).astype(np.float32)
+    variance = (squares + NOISE_PRIOR * usual**2) / (free + NOISE_PRIOR)
+    return np.sqrt(variance + LEAST_NOISE**2).astype(np.float32)
 
 
 def _weekdays(
@@ -177,52 +175,53 @@ class _Regression:
     @classmethod
     def of(cls, history: History, seen: Array) -> "_Regression":
         traded = seen.sum(axis=1) > 0
-        found = {
-            n: own
-            for n, own in features(history.days, history.calendar).items()
-            if traded[own[1]].any()
-        }
+        every = features(history.days, history.calendar)
+        found = {name: own for name, own in every.items() if traded[own[1]].any()}
         prior = np.array([deviation for deviation, _ in found.values()]) ** 2
         masks = np.array([mask for _, mask in found.values()], np.float32).T
         return cls(history, list(found), masks, prior, prior.copy())
 
-    def solve(self, logs: Array, weights: Array, effects: DayEffects) -> DayEffects:
-        history, seen = self.history, (self.history.daily > 0).astype(np.float32)
+    def solve(self, logs: Array, effects: DayEffects) -> DayEffects:
+        """Each step takes what it explains out of `rest`, which is days × outlets."""
+        seen = (self.history.daily > 0).astype(np.float32)
         rest = (logs - moving_mean(logs, seen, NEARBY)) * seen
-        local = {}
+        local = self._local_events(rest, seen, float(np.mean(effects.noise)))
+        chain = self._chain(rest, seen, effects)
+        own = self._own_holidays(rest, seen, effects.noise) if seen.shape[1] > 1 else {}
+        return replace(effects, chain=chain, own=own, local=local)
+
+    def _local_events(self, rest: Array, seen: Array, noise: float) -> dict[str, float]:
+        history, local = self.history, {}
         for name in history.calendar.local_events:
             during = history.calendar.at_outlets(name, history.days, history.outlets) * seen
-            if (during := (during - moving_mean(during, seen, NEARBY)) * seen).any():
-                noise = float(np.mean(effects.noise)) ** 2
-                local[name.casefold()] = float(
-                    (during * rest).sum() / ((during**2).sum() + noise / EVENT**2)
-                )
-                rest -= local[name.casefold()] * during
+            during = (during - moving_mean(during, seen, NEARBY)) * seen
+            if during.any():
+                effect = float((during * rest).sum() / ((during**2).sum() + noise**2 / EVENT**2))
+                local[name.casefold()] = effect
+                rest -= effect * during
+        return local
+
+    def _chain(self, rest: Array, seen: Array, effects: DayEffects) -> dict[Feature, float]:
         precision = 1 / (effects.noise**2 + SHARED_NOISE**2)
         present = seen @ precision
-        chain, present = ratio(rest @ precision, present), present / present.max()
-        masks = self.masks - moving_mean(
-            self.masks, (present > 0).astype(np.float32)[:, None], NEARBY
-        )
-        earlier = np.array([effects.chain.get(name, 0) for name in self.names])
-        left = chain - masks @ earlier
-        scale = max(MEDIAN_TO_DEVIATION * np.median(np.abs(chain[present > 0])), LEAST_SCALE)
-        trust = np.sqrt(present) * (
-            np.minimum((TAILS + 1) / (TAILS + (left / scale) ** 2), 1) if effects.chain else 1
-        )
-        weighted = masks * (trust / scale**2).astype(np.float32)[:, None]
-        slopes = np.linalg.solve(
-            weighted.T @ masks + np.diag(1 / self.variances), weighted.T @ chain
-        )
+        chain, traded = ratio(rest @ precision, present), present > 0
+        masks = self.masks - moving_mean(self.masks, traded.astype(np.float32)[:, None], NEARBY)
+        scale = max(MEDIAN_TO_DEVIATION * np.median(np.abs(chain[traded])), LEAST_SCALE)
+        trust = np.sqrt(present / present.max())
+        if effects.chain:
+            earlier = np.array([effects.chain.get(name, 0) for name in self.names])
+            trust = trust * _trust((chain - masks @ earlier) / scale)
+        weighted = (masks * (trust / scale**2).astype(np.float32)[:, None]).T
+        slopes = np.linalg.solve(weighted @ masks + np.diag(1 / self.variances), weighted @ chain)
         self.variances[:] = np.maximum(self.prior, (TAILS * self.prior + slopes**2) / (TAILS + 1))
-        own = {}
         rest -= (masks @ slopes).astype(np.float32)[:, None]
-        for n in np.flatnonzero(self.prior >= HOLIDAY**2) if len(history.outlets) > 1 else ():
-            rows = self.masks[:, n] > 0
-            own[self.names[n]] = (rest[rows] * seen[rows]).sum(axis=0) / (
-                seen[rows].sum(axis=0) + (effects.noise / OWN_HOLIDAY) ** 2
-            )
-            rest[rows] -= own[self.names[n]]
-        return replace(
-            effects, chain=dict(zip(self.names, slopes.tolist(), strict=True)), own=own, local=local
-        )
+        return dict(zip(self.names, slopes.tolist(), strict=True))
+
+    def _own_holidays(self, rest: Array, seen: Array, noise: Array) -> dict[Feature, Array]:
+        own = {}
+        for n in np.flatnonzero(self.prior >= HOLIDAY**2):
+            days = self.masks[:, n] > 0
+            worth = seen[days].sum(axis=0) + (noise / OWN_HOLIDAY) ** 2
+            own[self.names[n]] = (rest[days] * seen[days]).sum(axis=0) / worth
+            rest[days] -= own[self.names[n]]
+        return own

@@ -18,10 +18,11 @@ from forecast.sales_model.calendar import Calendar
 MOST_DAYS = 4 * 364 + 35  # older sales say nothing more
 LATE_START = 21  # days; an outlet whose sales begin later than the rest's by more has opened
 HANDOVER = 3  # days between one name's last sale and another's first, if it was renamed
-PART = {
-    True: 0.5,
-    False: 0.75,
-}  # of its like, under which a last day, or longer period, is cut short
+ESTABLISHED = 28  # days of sales that an outlet needs, for its end to be taken as a renaming
+# A last period is cut short if it falls under this share of its like, and by more than so many
+# times the usual change over the last few periods. These were judged from real chains.
+PART_OF_DAY, PART_OF_PERIOD, TIMES_USUAL, FEW = 0.5, 0.75, 4, 8
+WHOLE_WEEKS = 52 * 7  # days in a year
 
 
 @frozen
@@ -80,24 +81,18 @@ class History:
 
 def _recent(takings: Takings, values: Array, calendar: Calendar) -> History:
     rows = ~np.isnan(values) & (takings.first >= takings.last[~np.isnan(values)].max() - MOST_DAYS)
-    own = Takings(
-        takings.outlets, takings.outlet[rows], takings.first[rows], takings.last[rows], None, None
-    )
-    unknown = np.full(len(own.outlets), np.nan)
-    return History(
-        own, values[rows], calendar, unknown, own.start, own.end, np.zeros(len(own), bool)
-    )
+    periods = takings.outlet[rows], takings.first[rows], takings.last[rows]
+    own = Takings(takings.outlets, *periods, None, None)
+    unknown, unusable = np.full(len(own.outlets), np.nan), np.zeros(len(own), bool)
+    return History(own, values[rows], calendar, unknown, own.start, own.end, unusable)
 
 
 def bills_history(takings: Takings, calendar: Calendar) -> History:
     """Of what an order brings. It has sales, and counts their orders."""
     assert takings.sales is not None and takings.orders is not None
-    bills = ratio(takings.sales, takings.orders, np.nan)
-    return _recent(
-        takings,
-        np.where(np.isnan(takings.sales), np.nan, np.nan_to_num(bills)) * takings.lengths,
-        calendar,
-    )
+    bills = np.nan_to_num(ratio(takings.sales, takings.orders, np.nan))
+    bills[np.isnan(takings.sales)] = np.nan
+    return _recent(takings, bills * takings.lengths, calendar)
 
 
 def history(
@@ -121,15 +116,9 @@ def history(
 def _refuse_sales_when_closed(past: History) -> None:
     own = past.takings
     for event in (event for event in past.calendar.events if event.name == CLOSED):
-        here = np.array(
-            [not event.outlet or key(name) == key(event.outlet) for name in own.outlets]
-        )
-        rows = (
-            (own.first >= event.first)
-            & (own.last <= event.last)
-            & here[own.outlet]
-            & (past.values > 0)
-        )
+        here = np.array([key(event.outlet or name) == key(name) for name in own.outlets])
+        during = (own.first >= event.first) & (own.last <= event.last)
+        rows = during & here[own.outlet] & (past.values > 0)
         if rows.any():
             row = int(rows.argmax())
             raise InputError(
@@ -145,25 +134,22 @@ def _with_openings(past: History, sites: Sequence[Site]) -> History:
     first = np.full(len(keys), past.end)
     np.minimum.at(first, own.outlet[past.values > 0], own.first[past.values > 0])
     opened = np.where((first > past.start + LATE_START) & (first < past.end), first, np.nan)
-    stated = np.zeros(len(keys), bool)
+    stated, is_unnamed = np.zeros(len(keys), bool), keys == [""]
     for site in (site for site in sites if site.opened is None or site.opened < past.end):
-        if key(site.outlet) not in keys and keys != [""]:
+        if key(site.outlet) not in keys and not is_unnamed:
             raise InputError(
                 f'{site.where}: no outlet "{site.outlet}" has any sales. '
                 f"{did_you_mean(site.outlet, past.outlets)}Correct its name, or delete the row."
             )
-        if site.opened is not None and (keys != [""] or len(sites) == 1):
-            n = keys.index(key(site.outlet)) if keys != [""] else 0
+        if site.opened is not None and (not is_unnamed or len(sites) == 1):
+            n = 0 if is_unnamed else keys.index(key(site.outlet))
             opened[n], stated[n] = min(site.opened, max(first[n], past.start) + YEAR / 12), True
-    opening = (
-        (own.first == first[own.outlet]) & (own.lengths > 1) & (opened[own.outlet] >= own.first)
-    )
-    known = opening & stated[own.outlet] & (opened[own.outlet] <= own.last)
-    starts = np.where(known, np.nan_to_num(opened)[own.outlet].astype(int), own.first)
-    opened[own.outlet[opening & ~known]] = ((own.first + own.last) // 2)[opening & ~known]
-    return replace(
-        past, takings=replace(own, first=starts), opened=opened, unusable=opening & ~known
-    )
+    on_rows = opened[own.outlet]
+    opening = (own.first == first[own.outlet]) & (own.lengths > 1) & (on_rows >= own.first)
+    known = opening & stated[own.outlet] & (on_rows <= own.last)
+    starts, partial = np.where(known, on_rows, own.first).astype(int), opening & ~known
+    opened[own.outlet[partial]] = ((own.first + own.last) // 2)[partial]
+    return replace(past, takings=replace(own, first=starts), opened=opened, unusable=partial)
 
 
 def _cut_short(past: History) -> Array:
@@ -183,9 +169,10 @@ def _cut_short(past: History) -> Array:
         both = (now > 0) & (earlier > 0)
         return float(np.median(ratio(now, earlier)[both])) if both.any() else 1.0
 
-    usual = np.median([abs(np.log(change(n * step))) for n in range(1, 9)])
-    fall = change(0) / min(change(364 if length < 28 else YEAR), 1)
-    return last & (fall < min(PART[length == 1], np.exp(-4 * usual)))
+    usual = np.median([abs(np.log(change(n * step))) for n in range(1, FEW + 1)])
+    last_year = change(WHOLE_WEEKS if length < 4 * 7 else YEAR)
+    part = PART_OF_DAY if length == 1 else PART_OF_PERIOD
+    return last & (change(0) / min(last_year, 1) < min(part, np.exp(-TIMES_USUAL * usual)))
 
 
 def renamed(takings: Takings) -> tuple[Takings, list[Note]]:
@@ -195,21 +182,15 @@ def renamed(takings: Takings) -> tuple[Takings, list[Note]]:
     np.minimum.at(first, takings.outlet[sold], takings.first[sold])
     np.maximum.at(last, takings.outlet[sold], takings.last[sold])
     becomes, notes = np.arange(count), []
-    stopped = np.flatnonzero((last < takings.end - 7) & (last - first > 4 * 7))
+    stopped = np.flatnonzero((last < takings.end - 7) & (last - first > ESTABLISHED))
     for old in stopped[np.argsort(-last[stopped])]:
         heirs = np.flatnonzero((first > last[old]) & (first <= last[old] + HANDOVER))
-        if (
-            len(heirs) == 1
-            and np.count_nonzero(np.abs(last[stopped] - last[old]) < HANDOVER) == 1
-            and takings.lengths[takings.outlet == old].max() == 1
-        ):
+        stops_alone = np.count_nonzero(np.abs(last[stopped] - last[old]) < HANDOVER) == 1
+        if len(heirs) == 1 and stops_alone and takings.lengths[takings.outlet == old].max() == 1:
             becomes[old] = becomes[heirs[0]]
-            names = takings.outlets[old], takings.outlets[heirs[0]]
-            notes.append(
-                warning(
-                    f"{names[0]} stops just as {names[1]} starts, so they are taken as one outlet."
-                )
-            )
+            was, now = takings.outlets[old], takings.outlets[heirs[0]]
+            text = f"{was} stops just as {now} starts, so they are taken as one outlet."
+            notes.append(warning(text))
     if not notes:
         return takings, []
     return replace(takings, outlet=becomes[takings.outlet]).take(np.arange(len(takings))), notes

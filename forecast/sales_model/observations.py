@@ -1,5 +1,7 @@
 """A total over any period is an observation of the level, once its days' effects are taken out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from forecast.arrays import Array, ratio
@@ -12,6 +14,7 @@ from forecast.sales_model.history import History
 # many of the outlet's daily deviations above them. Both are assumed.
 ONE_OFF_TIMES, ONE_OFF_DEVIATIONS = 4, 5
 FEWEST_OTHERS = 3  # days of that week, to compare it with
+SHORTEST_MONTH = 28  # days
 
 
 @frozen
@@ -34,46 +37,63 @@ def observe(
 
     So many days ahead are taken `in_weeks`, and the rest in months.
     """
-    own, rows, start, now = history.takings, history.longer, history.start, history.end
-    weeks = np.union1d(np.arange(now, start, -7), start)
-    opened = history.daily > 0
-    if now > start:
-        opened &= ~_one_offs(history.daily / busy[: now - start], weeks - start, noise)
-    sales, expected, counts = (
-        np.add.reduceat(values, weeks[:-1] - start, dtype=float)
-        if now > start
-        else values[:0] * 1.0
-        for values in (history.daily * opened, busy[: now - start] * opened, opened)
-    )
-    by_week = counts.any(axis=1)
-    spans, which = np.unique(
-        np.stack([own.first[rows], own.last[rows] + 1], axis=1), axis=0, return_inverse=True
-    )
-    longer = np.zeros((3, len(spans), len(history.outlets)))
-    if len(rows):
-        longer[0, which.ravel(), own.outlet[rows]] = history.values[rows]
-        for n, daily in ((1, busy * chance), (2, chance)):
-            running = np.vstack([np.zeros(daily.shape[1]), np.cumsum(daily[: now - start], axis=0)])
-            longer[n] = running[spans[:, 1] - start] - running[spans[:, 0] - start]
-    first = np.append(weeks[:-1][by_week], spans[:, 0])
-    end = np.append(weeks[1:][by_week], spans[:, 1])
+    start, now = history.start, history.end
+    weekly, longer = _weeks(history, busy, noise), _longer_periods(history, busy, chance)
+    first, end, *sums = map(np.concatenate, zip(weekly, longer, strict=True))
     order = np.argsort(first + end, kind="stable")
-    sales, expected, counts = (
-        np.vstack([weekly[by_week], others])[order]
-        for weekly, others in zip((sales, expected, counts), longer, strict=True)
-    )
+    sales, expected, counts = (own[order] for own in sums)
     rates = ratio(sales, expected)
     values = np.log(rates, out=np.full(rates.shape, np.nan), where=rates > 0)
 
     until = start + len(busy)
-    months = first_of_month(now, np.arange(1, (until - now) // 28 + 2))
-    edges = np.union1d(
-        np.arange(now, min(until, now + in_weeks), 7), [*months[months < until], until]
+    months = first_of_month(now, np.arange(1, (until - now) // SHORTEST_MONTH + 2))
+    weeks = np.arange(now, min(until, now + in_weeks), 7)
+    edges = np.union1d(weeks, [*months[months < until], until])
+    first, end = np.append(first[order], edges[:-1]), np.append(end[order], edges[1:])
+    return Observations(Runs(first, end, len(order), now), values, ratio(noise**2, counts))
+
+
+class _Periods(NamedTuple):
+    """The sums are periods × outlets."""
+
+    first: Array
+    end: Array
+    sales: Array
+    expected: Array  # in ordinary days' worth
+    days: Array
+
+
+def _weeks(history: History, busy: Array, noise: Array) -> _Periods:
+    """Single days, gathered into weeks that run up to the last."""
+    start, now = history.start, history.end
+    edges = np.union1d(np.arange(now, start, -7), start)
+    if now == start:
+        return _Periods(edges[:0], edges[:0], *np.zeros((3, 0, len(history.outlets))))
+    busy = busy[: now - start]
+    opened = (history.daily > 0) & ~_one_offs(history.daily / busy, edges - start, noise)
+    sales, expected, days = (
+        np.add.reduceat(values, edges[:-1] - start, dtype=float)
+        for values in (history.daily * opened, busy * opened, opened)
     )
-    runs = Runs(
-        np.append(first[order], edges[:-1]), np.append(end[order], edges[1:]), len(order), now
-    )
-    return Observations(runs, values, ratio(noise**2, counts))
+    seen = days.any(axis=1)
+    return _Periods(*(own[seen] for own in (edges[:-1], edges[1:], sales, expected, days)))
+
+
+def _longer_periods(history: History, busy: Array, chance: Array) -> _Periods:
+    own, rows, start = history.takings, history.longer, history.start
+    spans = np.stack([own.first[rows], own.last[rows] + 1], axis=1)
+    spans, which = np.unique(spans, axis=0, return_inverse=True)
+    (first, end), sales = spans.T, np.zeros((len(spans), len(history.outlets)))
+    if not len(rows):
+        return _Periods(first, end, sales, sales, sales)
+    sales[which.ravel(), own.outlet[rows]] = history.values[rows]
+
+    def over_spans(daily: Array) -> Array:
+        running = np.cumsum(daily[: history.end - start], axis=0)
+        running = np.vstack([np.zeros(daily.shape[1]), running])
+        return running[end - start] - running[first - start]
+
+    return _Periods(first, end, sales, over_spans(busy * chance), over_spans(chance))
 
 
 def _one_offs(rates: Array, weeks: Array, noise: Array) -> Array:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import field
+from functools import partial
 
 import numpy as np
 
-from forecast.arrays import Array, group_sums, ratio
+from forecast.arrays import Array, group_sums, ratio, repeated_mean
 from forecast.frozen import frozen
 from forecast.records.days import YEAR
 from forecast.records.tables import CLOSED
@@ -20,6 +21,8 @@ ODD_DAY = 0.02  # one day off in so many is no habit
 HOLIDAY_PRIOR = 0.3  # days' worth of belief that a holiday is like the others
 SPARSE_PRIOR = 3  # days' worth, that a weekday is like the others at a shop that seldom sells
 HABIT = 3  # weeks running, at least, that make a change of opening days
+SPARSE = 0.5  # the share of days without a sale, from which a shop seldom sells
+LATE = 1.5  # periods without a total, after which an outlet has shut
 USUALLY = 0.9  # the chance of opening from which a closed day was meant
 
 
@@ -46,67 +49,73 @@ class OpenDays:
 
     def typical(self, outlets: Array, count: int) -> "OpenDays":
         """What these outlets mostly do, for so many new ones."""
-
-        def mean(values: Array) -> Array:
-            return np.repeat(values[..., outlets].mean(axis=-1, keepdims=True), count, -1)
-
+        mean = partial(repeated_mean, columns=outlets, count=count)
         named = {name: mean(factor) for name, factor in self.named.items()}
         return OpenDays(mean(self.weekdays), mean(self.yearly) > 0.5, np.zeros(count, bool), named)
 
 
 def learn_open_days(history: History, known: OpenDays | None = None) -> OpenDays:
     """What is `known` of others stands until an outlet's own days show otherwise."""
-    days, day, traded = history.days, weekday(history.days), history.traded
+    days, traded = history.days, history.traded
     count, gap = len(history.outlets), gaps(traded)
     known = known or OpenDays.always(count)
     since_first = np.maximum.accumulate(traded, axis=0)
     until_last = np.maximum.accumulate(traded[::-1], axis=0)[::-1]
     missed = since_first & ~traded & ~history.calendar.at_outlets(CLOSED, days, history.outlets)
-    idle = np.maximum(
-        1 - ratio(traded.sum(axis=0), (traded | (missed & (gap < GONE))).sum(axis=0)), 1e-9
-    )
-    longest = np.maximum(np.log(BY_CHANCE) / np.log(np.minimum(idle, 0.99)), LONG_GAP)
+    due = traded | (missed & (gap < GONE))
+    idle = np.clip(1 - ratio(traded.sum(axis=0), due.sum(axis=0)), 1e-9, 0.99)
+    longest = np.maximum(np.log(BY_CHANCE) / np.log(idle), LONG_GAP)
     gap = np.where(until_last, gap, (~until_last).sum(axis=0))
     # The days that show whether it opens: single days with sales, and short gaps.
     opened = history.daily > 0
     counted = opened | (missed & (gap < longest) & opened.any(axis=0))
+    weekdays = _by_weekday(history, opened, counted, idle > SPARSE, known)
+    usually = weekdays[weekday(days)]
+    holidays = _by_holiday(history, opened, usually * counted, known)
 
-    named = history.calendar.named(days)
+    date, surely = day_of_year(days), (usually > USUALLY) | (gap >= longest)
+    closed, reopened, sold = (
+        group_sums(own, date, YEAR) for own in (missed & surely, missed & until_last, traded)
+    )
+    yearly = ((closed >= 2) & (reopened >= 1) | known.yearly) & (sold == 0)
+    quiet = (missed & ~until_last & ~yearly[date]).sum(axis=0)
+    period = np.ones(count)
+    np.maximum.at(period, history.takings.outlet, history.takings.lengths)
+    shut = quiet >= np.maximum(np.maximum(GONE, longest), LATE * period)
+    return OpenDays(weekdays, yearly, shut | ~traded.any(axis=0), holidays)
+
+
+def _by_weekday(
+    history: History, opened: Array, counted: Array, is_sparse: Array, known: OpenDays
+) -> Array:
+    days, day = history.days, weekday(history.days)
     holiday = history.calendar.days_off(days)
     recent = (0.5 ** ((history.end - days) / HALF_LIFE) * ~holiday).astype(np.float32)[:, None]
     sums, due = (group_sums(recent * own, day, 7) for own in (opened, counted))
-    is_sparse = idle > 0.5
     prior = np.where(is_sparse, SPARSE_PRIOR, 1e-3)
     usual = np.where(is_sparse, ratio(sums.sum(axis=0), due.sum(axis=0), 1), known.weekdays)
     weekdays = (sums + prior * usual) / (due + prior)
     just_once = group_sums(counted & ~opened, day, 7) == 1
     weekdays = np.where(just_once, np.maximum(weekdays, usual), weekdays)
     weekdays = _with_new_habits(weekdays, opened, counted & ~holiday[:, None], day)
-    weekdays = np.where(weekdays > 1 - ODD_DAY, 1, weekdays).astype(np.float32)
+    return np.where(weekdays > 1 - ODD_DAY, 1, weekdays).astype(np.float32)
 
-    expected = weekdays[day] * counted
-    any_holiday = np.minimum(
-        (opened[holiday].sum(axis=0) + 1) / (expected[holiday].sum(axis=0) + 1), 1
-    )
-    factors = dict(known.named)
-    for name, mask in named.items():
-        like = any_holiday if holiday[mask].any() else 1
-        like = known.named.get(name.casefold(), like)
-        own = (opened[mask].sum(axis=0) + HOLIDAY_PRIOR * like) / (
-            expected[mask].sum(axis=0) + HOLIDAY_PRIOR
-        )
+
+def _by_holiday(
+    history: History, opened: Array, expected: Array, known: OpenDays
+) -> dict[str, Array]:
+    """How often it opened on each, relative to what its weekdays would give."""
+
+    def share(days: Array, prior: float, like: Array | float) -> Array:
+        return (opened[days].sum(axis=0) + prior * like) / (expected[days].sum(axis=0) + prior)
+
+    holiday, factors = history.calendar.days_off(history.days), dict(known.named)
+    any_holiday = np.minimum(share(holiday, 1, 1), 1)
+    for name, days in history.calendar.named(history.days).items():
+        like = known.named.get(name.casefold(), any_holiday if holiday[days].any() else 1)
+        own = share(days, HOLIDAY_PRIOR, like)
         factors[name.casefold()] = np.where(own > 1 - ODD_DAY, 1, own)
-
-    date, surely = day_of_year(days), (weekdays[day] > USUALLY) | (gap >= longest)
-    closed, reopened, sold = (
-        group_sums(own, date, YEAR) for own in (missed & surely, missed & until_last, traded)
-    )
-    yearly = ((closed >= 2) & (reopened >= 1) | known.yearly) & (sold == 0)
-    quiet = (missed & ~until_last & ~yearly[date]).sum(axis=0)
-    last_length = np.ones(count)
-    np.maximum.at(last_length, history.takings.outlet, history.takings.lengths)
-    shut = quiet >= np.maximum(np.maximum(GONE, longest), 1.5 * last_length)
-    return OpenDays(weekdays, yearly, shut | ~traded.any(axis=0), factors)
+    return factors
 
 
 def _with_new_habits(weekdays: Array, opened: Array, counted: Array, day: Array) -> Array:

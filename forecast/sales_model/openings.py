@@ -12,6 +12,7 @@ QUICK, FADE, SLOW = 14, 91, 240  # days in which each part of a lift falls to 1/
 QUICK_LIFT, SLOW_LIFT = 0.3, 0.15  # their deviations; the middle one is the lift proper
 WORTH = 4  # of the chain's own openings, that other chains' count for
 ANY_SIZE = 0.6  # the deviation of outlets' log sizes, where a chain has too few to show it
+FEWEST = 3  # outlets that show a spread; ANY_SIZE counts for as many
 SURPRISE = 2  # deviations from a prior, past which it gives way
 YOUNG, SETTLING = 60, 120  # days of age that its records must span, to show an outlet's lift
 OLD = 400  # days, after which they say no more about it
@@ -42,11 +43,9 @@ class Prior:
 
     def mean(self, runs: Runs) -> Array:
         level = np.full(len(runs.first), self.size.expected if self.size else 0.0)
-        return (
-            level
-            if np.isnan(self.opened)
-            else level + self.lift.expected * fading(runs, self.opened, FADE)
-        )
+        if np.isnan(self.opened):
+            return level
+        return level + self.lift.expected * fading(runs, self.opened, FADE)
 
     def terms(self, runs: Runs, gaps: Array | None = None) -> list[Term]:
         """`gaps` are the latest sales, less the mean. A prior that they contradict gives way."""
@@ -57,25 +56,24 @@ class Prior:
         if np.isnan(self.opened):
             return terms
         scale = self.lift.deviation / ANY_OPENING.deviation
-        parts = (
-            (FADE, self.lift.deviation),
-            (QUICK, QUICK_LIFT * scale),
-            (SLOW, SLOW_LIFT * scale),
-        )
-        return terms + [
-            Term("opening", fading(runs, self.opened, days), size**2) for days, size in parts
-        ]
+        sizes = {FADE: self.lift.deviation, QUICK: QUICK_LIFT * scale, SLOW: SLOW_LIFT * scale}
+        for days, size in sizes.items():
+            terms.append(Term("opening", fading(runs, self.opened, days), size**2))
+        return terms
+
+
+def _middle_and_spread(values: Array) -> tuple[float, float]:
+    middle = float(np.median(values))
+    return middle, MEDIAN_TO_DEVIATION * float(np.median(np.abs(values - middle)))
 
 
 def spread_of(sizes: Array) -> Belief | None:
     """The middle and the spread of some outlets' log sizes, which one odd outlet cannot move."""
-    if len(sizes) < 3:
+    if len(sizes) < FEWEST:
         return None
-    middle = float(np.median(sizes))
-    apart = MEDIAN_TO_DEVIATION * float(np.median(np.abs(sizes - middle)))
-    return Belief(
-        middle, float(np.sqrt((len(sizes) * apart**2 + 3 * ANY_SIZE**2) / (len(sizes) + 3)))
-    )
+    middle, apart = _middle_and_spread(sizes)
+    variance = (len(sizes) * apart**2 + FEWEST * ANY_SIZE**2) / (len(sizes) + FEWEST)
+    return Belief(middle, float(np.sqrt(variance)))
 
 
 def learn_openings(seen: Observations, level: Array, opened: Array) -> tuple[Belief, int]:
@@ -90,11 +88,8 @@ def learn_openings(seen: Observations, level: Array, opened: Array) -> tuple[Bel
             lifts.append(curve @ (seen.values[rows, outlet] - level[rows]) / (curve @ curve))
     if not lifts:
         return ANY_OPENING, 0
-    trust, middle = len(lifts) / (len(lifts) + WORTH), float(np.median(lifts))
-    apart = (
-        MEDIAN_TO_DEVIATION * np.median(np.abs(np.array(lifts) - middle))
-        if len(lifts) > 2
-        else ANY_OPENING.deviation
-    )
+    trust, (middle, apart) = len(lifts) / (len(lifts) + WORTH), _middle_and_spread(np.array(lifts))
+    if len(lifts) < FEWEST:
+        apart = ANY_OPENING.deviation
     deviation = np.sqrt(trust * apart**2 + (1 - trust) * ANY_OPENING.deviation**2)
     return Belief(trust * middle + (1 - trust) * ANY_OPENING.expected, float(deviation)), len(lifts)

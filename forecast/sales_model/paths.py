@@ -72,9 +72,8 @@ class Paths:
     def ranges(self, edges: Array) -> tuple[Array, Array, Array]:
         """Periods × outlets: the estimate, and the ends of each outlet's own 90% range."""
         (table, daily), sums = self._by_run(edges), self.sums(edges)
-        variance = (
-            ((table @ self.own + table @ self.shared.astype(np.float32)) * table).sum(axis=2).T
-        )
+        spread = table @ self.own + table @ self.shared.astype(np.float32)
+        variance = (spread * table).sum(axis=2).T
         factor = _factor(ratio(variance + daily, sums**2))
         return sums, sums / factor, sums * factor
 
@@ -90,9 +89,8 @@ class Paths:
         own = np.diagonal(self.own, axis1=1, axis2=2).T[self.run] * self.central.astype(float) ** 2
         together = (self.central @ self.noise) ** 2 * SHARED_LUCK
         apart = (own + self._daily_variance * (1 - SHARED_LUCK)).sum(axis=1)
-        factor = _factor(
-            ratio(together + apart, total.astype(float) ** 2) + self.shared.diagonal()[self.run]
-        )
+        variance = ratio(together + apart, total.astype(float) ** 2)
+        factor = _factor(variance + self.shared.diagonal()[self.run])
         # A day that may be closed is no wider than from nothing to a whole day.
         all_closed = (1 - self.chance).prod(axis=1) > SELDOM
         most = self.days()[2].sum(axis=1)
@@ -106,9 +104,8 @@ class Paths:
         table, daily = self._by_run(edges)
         weights = np.ones(len(table)) if weights is None else weights
         whole = np.tensordot(weights, table, 1)
-        own = np.einsum(
-            "opr,oqr->pq", (table @ self.own) * weights[:, None, None], table, optimize=True
-        )
+        weighted = (table @ self.own) * weights[:, None, None]
+        own = np.einsum("opr,oqr->pq", weighted, table, optimize=True)
         sums = self.sums(edges) @ weights
         covariance = whole @ self.shared @ whole.T + own + np.diag(daily @ weights)
         return sums, ratio(covariance, np.outer(sums, sums))

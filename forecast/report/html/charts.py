@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from functools import partial
 from math import ceil
 from textwrap import fill, shorten
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from forecast.names import printable
-from forecast.report.pages.blocks import Chart
+from forecast.report.pages.blocks import Chart, Plot
 from forecast.report.pages.spelling import in_axis_units, spell
 
 STYLE: Any = {
@@ -27,16 +28,19 @@ STYLE: Any = {
     "grid.color": "#e5e5e5",
 }
 LINES = {"line": "-", "dashes": "--", "dots": "o"}
-ROOM = 44  # characters along an axis
+# In characters, by how the page looked: along an axis, in a label under it and beside it, in a
+# line of the title, and in a legend of one row.
+ROOM, UNDER, BESIDE, TITLE, LEGEND = 44, 10, 26, 46, 32
+INCHES = 4.8, 3.1  # two charts fit across A4
+HARMLESS = "Glyph|Matplotlib currently does not support|constrained_layout"  # the browser's job
+NO_METADATA = dict.fromkeys(("Date", "Creator", "Type", "Format"))
 
 
 def svg(chart: Chart, currency: str) -> str:
     chart = in_axis_units(chart, currency)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph|Matplotlib currently does not support|constrained_layout"
-        )
-        figure = Figure((4.8, 3.1), layout="constrained")
+        warnings.filterwarnings("ignore", HARMLESS)
+        figure = Figure(INCHES, layout="constrained")
         axes, sideways = figure.subplots(), chart.kind in ("bars", "tornado", "waterfall")
         (_bars if sideways or chart.kind == "columns" else _lines)(axes, chart, currency)
         across, values = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
@@ -48,31 +52,26 @@ def svg(chart: Chart, currency: str) -> str:
             axis.set_major_formatter(FuncFormatter(partial(_tick, kind, currency)))
             axis.set_minor_formatter("")
         if isinstance(chart.x[0], str):
-            step = (
-                1 if sideways else ceil(len(chart.x) * (min(max(map(len, chart.x)), 10) + 2) / ROOM)
-            )
-            labels = [
-                shorten(printable(label), 26, placeholder="…") if sideways else fill(label, 10)
-                for label in chart.x[::step]
-            ]
-            across.set_ticks(range(0, len(chart.x), step), labels)
+            across.set_ticks(*_labels(chart.x, sideways))
         if sideways:
             axes.invert_yaxis()
             axes.locator_params("x", nbins=3)
         values.grid(True)
-        figure.suptitle(fill(printable(chart.title), 46), size=11, weight="bold")
+        figure.suptitle(fill(printable(chart.title), TITLE), size=11, weight="bold")
         if len(chart.plots) > 1:
-            figure.legend(
-                loc="outside lower center",
-                ncols=3 if sum(len(plot.name) for plot in chart.plots) < 32 else 2,
-                frameon=False,
-            )
-        figure.savefig(
-            text := io.StringIO(),
-            format="svg",
-            metadata=dict.fromkeys(("Date", "Creator", "Type", "Format")),
-        )
+            columns = 3 if sum(len(plot.name) for plot in chart.plots) < LEGEND else 2
+            figure.legend(loc="outside lower center", ncols=columns, frameon=False)
+        figure.savefig(text := io.StringIO(), format="svg", metadata=NO_METADATA)
     return text.getvalue()[text.getvalue().index("<svg") :]
+
+
+def _labels(names: Sequence[str], sideways: bool) -> tuple[range, list[str]]:
+    """The places that have room for a label, and their labels."""
+    if sideways:
+        return range(len(names)), [shorten(printable(n), BESIDE, placeholder="…") for n in names]
+    width = min(max(map(len, names)), UNDER) + 2
+    step = ceil(len(names) * width / ROOM)
+    return range(0, len(names), step), [fill(name, UNDER) for name in names[::step]]
 
 
 def _tick(kind: str, currency: str, value: float, _: int) -> str:
@@ -84,13 +83,7 @@ def _tick(kind: str, currency: str, value: float, _: int) -> str:
 def _lines(axes: Any, chart: Chart, currency: str) -> None:
     x = np.arange(len(chart.x)) if isinstance(chart.x[0], str) else chart.x
     for plot in chart.plots:
-        axes.plot(
-            x,
-            np.array(plot.values, float),
-            LINES[plot.style],
-            color=f"#{plot.colour}",
-            label=printable(plot.name),
-        )
+        axes.plot(x, np.array(plot.values, float), LINES[plot.style], **_look(plot))
     if chart.kind.startswith("log"):
         axes.set_xscale("log")
     if chart.kind == "log-log lines":
@@ -114,10 +107,8 @@ def _bars(axes: Any, chart: Chart, currency: str) -> None:
     width = 0.8 / (1 if chart.kind == "tornado" else len(chart.plots))
     for number, plot in enumerate(chart.plots):
         shift = 0 if chart.kind == "tornado" else (number + 0.5) * width - 0.4
-        draw(
-            x + shift,
-            np.array(plot.values, float),
-            width,
-            color=f"#{plot.colour}",
-            label=printable(plot.name),
-        )
+        draw(x + shift, np.array(plot.values, float), width, **_look(plot))
+
+
+def _look(plot: Plot) -> dict[str, str]:
+    return {"color": f"#{plot.colour}", "label": printable(plot.name)}

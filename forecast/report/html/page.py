@@ -12,9 +12,8 @@ from forecast.report.html.charts import svg
 from forecast.report.pages.blocks import Chart, Grid, Page
 from forecast.report.pages.spelling import spell
 
-SIGNED = re.compile(
-    r"(?<![\w-])[-+][^\s\d&<]{0,4} ?\d[\d,.]*%?"
-)  # which must not wrap after its sign
+# A figure must not wrap after its sign.
+SIGNED = re.compile(r"(?<![\w-])[-+][^\s\d&<]{0,4} ?\d[\d,.]*%?")
 
 
 def render(pages: Sequence[Page], currency: str) -> str:

@@ -39,9 +39,8 @@ class Expectation:
         width = np.log(given.high / max(given.low, given.value / FURTHEST)) / 2
         logs = np.array([size.log for size in self.sizes] or [0.0])
         relative = (logs - np.log(np.exp(logs).mean()))[min(number, len(logs) - 1)]
-        return Belief(
-            float(np.log(given.value * demand) + relative), max(float(width) / Z90, SUREST)
-        )
+        deviation = max(float(width) / Z90, SUREST)
+        return Belief(float(np.log(given.value * demand) + relative), deviation)
 
 
 @frozen
@@ -64,9 +63,8 @@ class Peers:
         events = [event for event in own.events if not event.outlet and event.name != CLOSED]
         several = len(target.sites) > 1 or bool(target.takings and len(target.takings.outlets) > 1)
         events += [event if several else replace(event, outlet="") for event in target.events]
-        return Calendar(
-            country_code(stated.text, stated.where) if stated else own.country, tuple(events)
-        )
+        country = country_code(stated.text, stated.where) if stated else own.country
+        return Calendar(country, tuple(events))
 
     def open_days(self, plan: Mapping[str, Setting]) -> float:
         """The source's in a month. Weeks and months do not show them, so a plan may."""
@@ -87,11 +85,9 @@ class Peers:
             )
         if not self.sizes and not stated:
             return Expectation(None, "")
-        sizes = (
-            (tuple(map(self.sizes.of_site, target.sites)) or (self.sizes.plain,))
-            if self.sizes
-            else ()
-        )
+        sizes: tuple[Size, ...] = ()
+        if self.sizes:
+            sizes = tuple(map(self.sizes.of_site, target.sites)) or (self.sizes.plain,)
         # The chain's sizes are for each day of the calendar, and these for each day that is open.
         to_orders = MONTH / max(self.open_days(target.plan), 1e-9)
         if not self.chain.counts_orders:

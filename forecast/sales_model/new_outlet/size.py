@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from forecast.arrays import Array, ratio
 from forecast.engine.ridge import Ridge, measured_allowance
@@ -29,7 +30,15 @@ ODD = 4  # times the median error, past which one outlet's is reined in
 FEW_WORDS = 4  # outlets for each word, from which a fact's words are a list to choose from
 MISSPELT = 80  # out of 100, for one word to be taken as a slip for another
 YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "1.0", "0.0"}
+SIMILAR = 3  # outlets that are shown as most like the site
+SPAN = (0.1, 0.9)  # the outlets between which a fact's effect is shown
+LUCKY = 4  # ÷ the outlets: the share of the loss that facts may remove by luck alone; assumed
 RESTATES = 0.98  # a correlation with sales that is too good to be a fact about a site
+IS_UNLIKE = "{} is unlike any of your outlets in {}, so its range is wider."
+MAY_RESTATE = (
+    '"{}" follows sales so closely that it may only restate them. '
+    "If it cannot be known before opening, delete it."
+)
 
 
 @frozen
@@ -66,9 +75,8 @@ class Sizes:
         if model := chain.model:
             days = model.paths.start + np.arange(YEAR)
             # A closure that is planned says nothing of an outlet's size.
-            chance = model.open_days.on(
-                days, replace(chain.calendar, events=()), model.history.outlets
-            )
+            usual = replace(chain.calendar, events=())
+            chance = model.open_days.on(days, usual, model.history.outlets)
             outlets, rates = model.mature, (model.today * chance).mean(axis=0)
         elif past := chain.history:
             rates = ratio(np.nansum(past.spread, axis=0), past.traded.sum(axis=0))
@@ -107,17 +115,14 @@ class Sizes:
     def _code(self, fact: str, values: pd.Series) -> Array:
         """Rows × features, centred on the chain. A blank is the chain's average."""
         known = self.table[fact].dropna()
-        if not pd.api.types.is_numeric_dtype(known):
+        if not is_numeric_dtype(known):
             words, own = known.map(str).map(key), values.map(str, "ignore").map(key, "ignore")
             levels = words.value_counts(normalize=True)
             shares = levels.to_numpy()
             has = (own.to_numpy()[:, None] == levels.index.to_numpy()) - shares
+            is_known = own.isin(levels.index).to_numpy()[:, None]
             # A rare word is shrunk harder, so that two or three outlets cannot make a rule.
-            return (
-                has
-                * own.isin(levels.index).to_numpy()[:, None]
-                * (4 * shares * (1 - shares)) ** 0.25
-            )
+            return has * is_known * (4 * shares * (1 - shares)) ** 0.25
         scale = np.log if (known > 0).all() else np.asarray
         usual, numbers = scale(known.to_numpy()), values.to_numpy(float)
         numbers = scale(np.maximum(numbers, known.min() / 100) if scale is np.log else numbers)
@@ -133,7 +138,7 @@ class Sizes:
                 if _loss(fewer) > CLEARLY * _loss(best):
                     break
                 best, kept = fewer, fewer.facts
-            if _loss(none := self._fit([])) <= _loss(best) * (1 + 4 / len(self.table)):
+            if _loss(none := self._fit([])) <= _loss(best) * (1 + LUCKY / len(self.table)):
                 best = none
             self._learned[known] = best
         return self._learned[known]
@@ -163,80 +168,52 @@ class Sizes:
             self._check(site, fact, name, value)
         learned = self.learn([fact for fact in stated if fact in self.table])
         if not learned.facts:
-            why = (
-                "holding out outlets shows that they do not help"
-                if len(self.table.dropna(how="all")) >= TO_LEARN
-                else f"that takes {TO_LEARN} mature outlets with facts"
-            )
+            why = "holding out outlets shows that they do not help"
+            if len(self.table.dropna(how="all")) < TO_LEARN:
+                why = f"that takes {TO_LEARN} mature outlets with facts"
             return replace(self.plain, notes=(warning(f"The site's facts were not used: {why}."),))
 
-        coded = {fact: self._code(fact, pd.Series([stated[fact][1]])) for fact in learned.facts}
-        effect = {fact: float(coded[fact][0] @ learned.slopes[fact]) for fact in learned.facts}
-        half_width, notes = measured_allowance(learned.errors, self.supposed_width(learned)), []
-        for fact in learned.facts:
-            own, others = coded[fact], self._coded[fact]
-            is_number = pd.api.types.is_numeric_dtype(self.table[fact])
-            beyond = max(own.max() - others.max(), others.min() - own.min()) if is_number else 0
-            is_new_word = (
-                not is_number and not own.any() and FEW_WORDS * others.shape[1] < len(others)
-            )
-            if beyond > BEYOND or is_new_word:
-                reach = (
-                    Z90 * np.std(others @ learned.slopes[fact])
-                    if is_new_word
-                    else beyond * learned.slopes[fact][0]
-                )
+        half_width = measured_allowance(learned.errors, self.supposed_width(learned))
+        log, apart, rows, notes = learned.middle, np.zeros(len(self.table)), [], []
+        for fact, slopes in learned.slopes.items():
+            name, value = stated[fact]
+            own, others = self._code(fact, pd.Series([value]))[0], self._coded[fact]
+            effect, effects = float(own @ slopes), others @ slopes
+            log += effect
+            apart += ((others - own) ** 2).sum(axis=1) * np.var(effects)
+            rows.append((name, value, *np.expm1([effect, np.ptp(np.quantile(effects, SPAN))])))
+            if (reach := self._unlike(fact, own, slopes)) is not None:
                 half_width = float(np.hypot(half_width * UNLIKE, reach))
-                notes.append(
-                    warning(
-                        f"{site.outlet} is unlike any of your outlets in {stated[fact][0]}, so "
-                        "its range is wider."
-                    )
-                )
-            if is_number and abs(np.corrcoef(others[:, 0], self.logs[:MOST])[0, 1]) > RESTATES:
-                text = (
-                    f'"{stated[fact][0]}" follows sales so closely that it may only restate them. '
-                    "If it cannot be known before opening, delete it."
-                )
-                notes.append(warning(text))
-        rows = [
-            (
-                *stated[fact],
-                np.expm1(effect[fact]),
-                np.expm1(np.ptp(np.quantile(self._coded[fact] @ learned.slopes[fact], [0.1, 0.9]))),
-            )
-            for fact in learned.facts
-        ]
-        apart = sum(
-            ((self._coded[f] - coded[f]) ** 2).sum(axis=1)
-            * np.var(self._coded[f] @ learned.slopes[f])
-            for f in learned.facts
-        )
-        closest = np.argsort(apart, kind="stable")[:3]
-        described = [
-            listed(
-                f"{stated[f][0]} {_shown(self.table[f][n])}"
-                for f in learned.facts
-                if pd.notna(self.table[f][n])
-            )
-            for n in closest
-        ]
-        return Size(
-            learned.middle + sum(effect.values()),
-            half_width,
-            "sites",
-            pd.DataFrame(rows, columns=["fact", "value", "effect", "span"]).sort_values(
-                "span", ascending=False
-            ),
-            pd.DataFrame(
-                {
-                    "outlet": [self.names[n] for n in closest],
-                    "facts": described,
-                    "monthly": np.exp(self.logs[closest]) * MONTH,
-                }
-            ),
-            tuple(notes),
-        )
+                notes.append(warning(IS_UNLIKE.format(site.outlet, name)))
+            if self._restates_sales(fact):
+                notes.append(warning(MAY_RESTATE.format(name)))
+        facts = pd.DataFrame(rows, columns=["fact", "value", "effect", "span"])
+        facts = facts.sort_values("span", ascending=False)
+        similar = self._similar(apart, {fact: stated[fact][0] for fact in learned.facts})
+        return Size(log, half_width, "sites", facts, similar, tuple(notes))
+
+    def _unlike(self, fact: str, own: Array, slopes: Array) -> float | None:
+        """How far the fact's effect may be out, if no outlet is like the site in it."""
+        others = self._coded[fact]
+        if is_numeric_dtype(self.table[fact]):
+            beyond = max(own.max() - others.max(), others.min() - own.min())
+            return beyond * slopes[0] if beyond > BEYOND else None
+        is_new_word = not own.any() and FEW_WORDS * others.shape[1] < len(others)
+        return Z90 * float(np.std(others @ slopes)) if is_new_word else None
+
+    def _restates_sales(self, fact: str) -> bool:
+        if not is_numeric_dtype(self.table[fact]):
+            return False
+        return abs(np.corrcoef(self._coded[fact][:, 0], self.logs[:MOST])[0, 1]) > RESTATES
+
+    def _similar(self, apart: Array, names: dict[str, str]) -> pd.DataFrame:
+        """The outlets that are least `apart` from the site, each with its facts of these names."""
+        rows = []
+        for n in np.argsort(apart, kind="stable")[:SIMILAR]:
+            given = ((name, self.table[fact][n]) for fact, name in names.items())
+            facts = listed(f"{name} {_shown(value)}" for name, value in given if pd.notna(value))
+            rows.append((self.names[n], facts, np.exp(self.logs[n]) * MONTH))
+        return pd.DataFrame(rows, columns=["outlet", "facts", "monthly"])
 
     def _check(self, site: Site, fact: str, name: str, value: float | str) -> None:
         known = {key(own): own for other in self.sites for own in other.facts}
@@ -248,7 +225,7 @@ class Sizes:
             )
         if fact not in self.table:
             return
-        if pd.api.types.is_numeric_dtype(self.table[fact]):
+        if is_numeric_dtype(self.table[fact]):
             if isinstance(value, str):
                 raise InputError(
                     f'{site.where}: "{value}" under "{name}" is not a number, as the source\'s are.'

@@ -36,11 +36,9 @@ class Timing:
 
     @property
     def starts(self) -> Array:
-        return (
-            self.edges[:-1].astype("datetime64[D]").astype(object)
-            if self.dated
-            else np.full(len(self), None)
-        )
+        if not self.dated:
+            return np.full(len(self), None)
+        return self.edges[:-1].astype("datetime64[D]").astype(object)
 
     def month_of(self, days: Array) -> Array:
         return np.searchsorted(self.edges, days, "right") - 1

@@ -50,37 +50,28 @@ def new_outlets(
 ) -> list[NewOutlet]:
     """Those with sales come first, in the takings' order. The rest open after the last of those."""
     sites = dict(enumerate(target.sites))
-    dates = {
-        n: max(site.opened or opens, opens) if len(sites) > 1 else opens
-        for n, site in sites.items()
-    }
+    dates = dict.fromkeys(sites, opens)
+    if len(sites) > 1:
+        dates = {n: max(site.opened or opens, opens) for n, site in sites.items()}
     by_name = {key(site.outlet): n for n, site in sites.items()}
     names, outlets = own.outlets if own else (), []
+    trading = set(map(key, names))
     waiting = [
-        n
-        for n in sorted(sites, key=lambda n: dates[n])
-        if key(sites[n].outlet) not in map(key, names)
+        n for n in sorted(sites, key=dates.__getitem__) if key(sites[n].outlet) not in trading
     ]
     for column, name in enumerate(names):
         assert own and own.orders is not None
-        # The till may call an outlet what the sites table does not.
-        site = (
-            by_name.get(key(name)) if key(name) in by_name else waiting.pop(0) if waiting else None
-        )
+        site = by_name.get(key(name))
+        if site is None and waiting:  # the till may call an outlet what the sites table does not
+            site = waiting.pop(0)
         rows = (own.outlet == column) & (own.orders > 0)
         first = int(own.first[rows].min(initial=own.end))
         day = first if first > own.start + LATE_START else opens
         if site is not None and len(sites) > 1 and sites[site].opened is not None:
             day = min(dates[site], first)
         rate = max(own.orders[rows].sum(), 1e-9) / max(own.lengths[rows].sum(), 1)
-        outlets.append(
-            NewOutlet(
-                name,
-                day,
-                expected.of_site(site or 0, demand) or Belief(np.log(rate), np.sqrt(ANY_LEVEL)),
-                site="" if site is None else sites[site].outlet,
-            )
-        )
+        belief = expected.of_site(site or 0, demand) or Belief(np.log(rate), np.sqrt(ANY_LEVEL))
+        outlets.append(NewOutlet(name, day, belief, 1, "" if site is None else sites[site].outlet))
     earliest = own.end if own else opens
 
     def size(site: int) -> Belief:
@@ -156,8 +147,8 @@ class Trading:
         if outlets > len(self.takings.outlets):
             text = (
                 f"There are sales for {len(self.takings.outlets)} of the {outlets:,.0f} outlets "
-                "planned. The rest "
-                "are taken to open next. Give their dates in a sites table, or add their sales."
+                "planned. The rest are taken to open next. Give their dates in a sites table, or "
+                "add their sales."
             )
             notes.append(warning(text))
         return notes

@@ -1,6 +1,6 @@
 """A target's volume: how many will come once it has settled, and in which months."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -103,21 +103,17 @@ def volume_of(
     notes = _notes(peers, target, expected, takings, timing)
     past, planned, year_now = None, None, 0.0
     if own:
-        planned = (
-            _as_planned(peers, target, outlets[: len(own.outlets)], timing, own.end, days_given)
-            if expected.orders_per_day
-            else None
-        )
+        if expected.orders_per_day:
+            trade = outlets[: len(own.outlets)]
+            planned = _as_planned(peers, target, trade, timing, own.end, days_given)
         year_now = float(np.floor(timing.year[timing.month_of(np.array(own.end - 1))]))
         past, remarks = _history(own, plan, outlets, timing, calendar, year_now, days_given)
         notes += remarks
         if own_days and past.is_daily and own.end - own.start >= TO_SEE_CLOSURES:
             days_given = 0
 
-    until = max(
-        int(timing.edges[-1]),
-        int(first_of_month(past.end if past else timing.opens, SETTLED_MONTHS[1] + 1)),
-    )
+    settles = first_of_month(past.end if past else timing.opens, SETTLED_MONTHS[1] + 1)
+    until = int(max(timing.edges[-1], settles))
     found = update(peers.experience, outlets, calendar, until, past, _lifts(peers, plan, bool(own)))
     paths = found.on_days(days_given, calendar, outlets)
     counts = np.array([o.count for o in outlets])
@@ -130,7 +126,7 @@ def volume_of(
         notes += trading.notes(target.title, counts.sum())
     elif not source:  # the plan's own ranges are all that there is to go by
         covariance = covariance * 0
-    by_outlet, dates = paths.sums(timing.edges) * counts, np.array([o.opens for o in outlets])
+    by_outlet = paths.sums(timing.edges) * counts
     without_rush = paths.scaled(1 / found.rush).sums(timing.edges) @ counts
     return Volume(
         orders_per_day=per_day,
@@ -139,14 +135,7 @@ def volume_of(
         outlets=Setting.certain(float(counts.sum())) if trading else count,
         days_per_month=days_given or float(found.days_per_month @ (found.settled * counts) / whole),
         timing=timing,
-        cohorts=tuple(
-            Cohort(
-                int(day),
-                counts[dates == day].sum() / counts.sum(),
-                by_outlet[:, dates == day].sum(axis=1) / whole,
-            )
-            for day in np.unique(dates)
-        ),
+        cohorts=tuple(_cohorts(outlets, by_outlet, whole)),
         paths=paths,
         each=outlets,
         rush=ratio(by_outlet.sum(axis=1), without_rush, 1),
@@ -157,6 +146,15 @@ def volume_of(
         trading=trading,
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _cohorts(outlets: Sequence[NewOutlet], orders: Array, settled: float) -> Iterator[Cohort]:
+    """`orders` is months × outlets, and `settled` all the outlets' orders in a settled day."""
+    dates, counts = np.array([o.opens for o in outlets]), np.array([o.count for o in outlets])
+    for day in np.unique(dates):
+        own = dates == day
+        share = counts[own].sum() / counts.sum()
+        yield Cohort(int(day), share, orders[:, own].sum(axis=1) / settled)
 
 
 def _lifts(peers: Peers, plan: Plan, is_trading: bool) -> bool:
@@ -193,9 +191,8 @@ def _as_planned(
 ) -> Array:
     """Days since opening × outlets: the orders that were expected before any of them traded."""
     calendar, opened = peers.calendar(target), np.array([outlet.opens for outlet in outlets])
-    found = update(
-        peers.experience, outlets, calendar, end + 1, None, _lifts(peers, target.plan, False)
-    )
+    lifts = _lifts(peers, target.plan, False)
+    found = update(peers.experience, outlets, calendar, end + 1, None, lifts)
     paths, days = found.on_days(days_given, calendar, outlets), np.arange(timing.opens, end)
     central = np.pad(paths.central[:-1], ((paths.start - timing.opens, 0), (0, 0)))
     return central * planned_factor(target.plan, timing, days[:, None], opened)
@@ -231,13 +228,11 @@ def _notes(
         )
         notes.append(warning(text))
     if not expected.sizes and any(site.facts for site in target.sites):
-        notes.append(
-            warning(f"The site's facts were not used: {chain.name}'s sales have no dates.")
-        )
+        text = f"The site's facts were not used: {chain.name}'s sales have no dates."
+        notes.append(warning(text))
     if own and own.orders is not None:
-        piloted = (own.orders > 0) & (
-            own.last < (own.end if target.opens is None else target.opens)
-        )
+        opens = own.end if target.opens is None else target.opens
+        piloted = (own.orders > 0) & (own.last < opens)
         if days := own.lengths[piloted].sum():
             text = (
                 f"{target.title}'s pilot had {own.orders[piloted].sum() / days:,.1f} orders a day, "
