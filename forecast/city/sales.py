@@ -10,11 +10,11 @@ from forecast.finance.budget import Standing, members, standing
 from forecast.names import listed
 from forecast.order_model.source.source import Source
 from forecast.records.basics import InputError
-from forecast.records.days import first_of_month
+from forecast.records.days import first_of_month, month_edges
 from forecast.records.tables import Budget
 from forecast.records.takings import Takings
 from forecast.results import SalesForecast
-from forecast.sales_model.ahead import Expected, ahead, month_edges
+from forecast.sales_model.ahead import Expected, ahead
 from forecast.sales_model.chain import Chain
 from forecast.sales_model.history import renamed
 from forecast.sales_model.paths import Paths

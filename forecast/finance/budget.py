@@ -12,10 +12,9 @@ from forecast.engine.variances import Z90
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
 from forecast.records.basics import HALF_CENT, Figure, InputError, Note, warning
-from forecast.records.days import YEAR, date_of, first_of_month, sums_between
+from forecast.records.days import YEAR, date_of, first_of_month, month_edges, sums_between
 from forecast.records.tables import Budget
 from forecast.records.takings import LONG_GAP, Takings, gaps
-from forecast.sales_model.ahead import month_edges
 from forecast.sales_model.paths import Paths
 
 

@@ -12,6 +12,7 @@ DAY = 24 * HOUR
 DAY_ENDS = 4 * HOUR  # a sale at 2 a.m. belongs to the evening before
 YEAR = 365  # days
 MONTH = 365.25 / 12
+SHORTEST_MONTH = 28
 
 
 def business_day(seconds: Array) -> Array:
@@ -44,3 +45,9 @@ def sums_between(daily: Array, rows: Array) -> Array:
     """The sums of a table's rows from each of `rows` to before the next. Rows beyond it are 0."""
     running = np.concatenate([np.zeros((1, *daily.shape[1:])), np.cumsum(daily, 0, float)])
     return np.diff(running[np.clip(rows, 0, len(daily))], axis=0)
+
+
+def month_edges(start: int, end: int) -> Array:
+    """The days that part a run of days into calendar months."""
+    firsts = first_of_month(start, np.arange(1, (end - start) // SHORTEST_MONTH + 2))
+    return np.array([start, *firsts[firsts < end], end])

@@ -13,7 +13,7 @@ from forecast.frozen import frozen
 from forecast.names import counted, listed
 from forecast.records.basics import ENDS, Figure, Note, Setting, warning
 from forecast.records.city import outlet_number
-from forecast.records.days import YEAR, date_of, first_of_month, sums_between
+from forecast.records.days import YEAR, date_of, first_of_month, month_edges, sums_between
 from forecast.records.log import Log
 from forecast.records.takings import Takings
 from forecast.sales_model.chain import Chain
@@ -88,12 +88,6 @@ class Expected:
 
     def year(self) -> Figure:
         return self.sales.total(month_edges(self.sales.start, self.sales.start + YEAR))
-
-
-def month_edges(start: int, end: int) -> Array:
-    """The days that part a run of days into calendar months."""
-    firsts = first_of_month(start, np.arange(1, (end - start) // 28 + 2))
-    return np.array([start, *firsts[firsts < end], end])
 
 
 def ahead(

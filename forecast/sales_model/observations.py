@@ -7,14 +7,13 @@ import numpy as np
 from forecast.arrays import Array, ratio
 from forecast.engine.process import Runs
 from forecast.frozen import frozen
-from forecast.records.days import first_of_month
+from forecast.records.days import month_edges
 from forecast.sales_model.history import History
 
 # A day is a one-off, such as a wedding, if it is both so many times the rest of its week and so
 # many of the outlet's daily deviations above them. Both are assumed.
 ONE_OFF_TIMES, ONE_OFF_DEVIATIONS = 4, 5
 FEWEST_OTHERS = 3  # days of that week, to compare it with
-SHORTEST_MONTH = 28  # days
 
 
 @frozen
@@ -46,9 +45,7 @@ def observe(
     values = np.log(rates, out=np.full(rates.shape, np.nan), where=rates > 0)
 
     until = start + len(busy)
-    months = first_of_month(now, np.arange(1, (until - now) // SHORTEST_MONTH + 2))
-    weeks = np.arange(now, min(until, now + in_weeks), 7)
-    edges = np.union1d(weeks, [*months[months < until], until])
+    edges = np.union1d(np.arange(now, min(until, now + in_weeks), 7), month_edges(now, until))
     first, end = np.append(first[order], edges[:-1]), np.append(end[order], edges[1:])
     return Observations(Runs(first, end, len(order), now), values, ratio(noise**2, counts))
 

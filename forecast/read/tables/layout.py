@@ -170,12 +170,14 @@ def _as_said(layout: Layout, overrides: Overrides, city: str) -> Layout:
 
     ignored, settled = named_as("ignore"), set(layout.settled)
     roles = {role: [c for c in cs if c not in ignored] for role, cs in layout.roles.items()}
-    of_city = (
-        {} if "order_id" in roles else _city_columns(layout.headers, city, layout.named, roles)
-    )
+    of_city = {}
+    if "order_id" not in roles:
+        of_city = _city_columns(layout.headers, city, layout.named, roles)
     chosen = {role: [column] for role, column in of_city.items()}
-    for role in overrides.columns.keys() - {"ignore", "outlet_sales"}:
-        if not overrides.columns[role]:
+    for role, header in overrides.columns.items():
+        if role in ("ignore", "outlet_sales"):
+            continue
+        if not header:
             roles.pop(role, None)
             settled.add(role)
         elif columns := named_as(role):

@@ -11,10 +11,9 @@ from forecast.frozen import frozen
 from forecast.names import counted
 from forecast.records.basics import Note, Setting, warning
 from forecast.records.city import City
-from forecast.records.days import MONTH, first_of_month
+from forecast.records.days import MONTH, first_of_month, month_edges
 from forecast.records.tables import Site
 from forecast.records.takings import Takings
-from forecast.sales_model.ahead import month_edges
 from forecast.sales_model.calendar import Calendar
 from forecast.sales_model.chain import refuse_unknown_outlets
 from forecast.sales_model.history import History, history
