@@ -11,9 +11,9 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 @lru_cache(maxsize=1 << 16)  # a long menu's names are each looked up many times
 def key(name: str) -> str:
-    """The form in which two names are equal: letter case and stray spaces do not count."""
+    """What makes two names equal: not letter case, stray spaces or a last full stop."""
     name = unicodedata.normalize("NFKC", printable(name)).replace("’", "'")
-    return " ".join(name.split()).casefold()
+    return re.sub(r"(?<=\w)\.$", "", " ".join(name.split()).casefold())
 
 
 def printable(text: str) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -35,7 +36,7 @@ class Location:
     budget_file: Path | None = None  # and a saved budget
     example: bool = False
 
-    @property
+    @cached_property
     def identity(self) -> object:
         own = (*(os.path.realpath(file) for file in self.files), *map(id, self.frames.values()))
         return frozenset(own) or self.name

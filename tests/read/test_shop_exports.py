@@ -4,6 +4,8 @@ import pytest
 from conftest import as_json, refused, run, write
 from pytest import approx
 
+import forecast
+
 
 def net_sales(text):
     write("a.csv", text)
@@ -199,3 +201,10 @@ def test_a_service_charge_given_as_a_rate_is_no_part_of_the_sales(headers, rows)
 def test_a_number_for_tax_exemption_is_no_part_of_the_sales():
     rows = "1,Dosa,100,0\n2,Thali,200,4471\n3,Chai,30,0\n"
     assert net_sales(f"Bill No,Item,Taxable Amount,Tax Exemption\n{rows}") == 330
+
+
+def test_a_full_stop_after_a_name_makes_no_other_outlet_or_item():
+    rows = "1,Fort,Dosa,100\n1,Fort.,Chai,30\n2,Fort,Chai.,30\n"
+    write("a.csv", f"Bill No,Outlet,Item,Amount\n{rows}")
+    log = forecast.read_city("a.csv").log
+    assert (log.orders, log.outlet.names, log.items) == (2, ("Fort",), ("Chai", "Dosa"))

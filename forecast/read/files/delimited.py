@@ -33,6 +33,7 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 BLOCK = 4 << 20  # bytes that are parsed at a time; chosen by timing
 LINE = 100_000  # characters of a line that are looked at in the search for the header
+SAMPLE = 1 << 16  # bytes that the encoding is told from
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030", "cp949"]
 RESAVE = "Save the file again as CSV UTF-8, or name its encoding with --encoding."
@@ -93,9 +94,9 @@ def _worked_out(address: str, opener: Opener, encoding: str) -> "_Text":
 def encoding_of(opener: Opener, address: str) -> str:
     """Plain ASCII says nothing, so the first stretch that is anything else decides."""
     with opener() as file:
-        while (block := file.read(1 << 16)) and block.isascii() and b"\0" not in block:
+        while (block := file.read(SAMPLE)) and block.isascii() and b"\0" not in block:
             limits.refuse_over(file.tell(), limits.TEXT_BYTES, "bytes", address, "Split the file.")
-        sample = block + file.readline(1 << 16)
+        sample = block + file.readline(SAMPLE)
     if not sample:
         return "utf-8"
     import chardet  # loading it takes longer than reading a small file
