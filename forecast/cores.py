@@ -24,14 +24,15 @@ class Task(Generic[Result]):
 
     def __init__(self, work: Callable[[], Result], large: bool = True) -> None:
         """Unless it is `large`, handing it over would take longer than it does."""
-        self._work = work
-        self._future: Future[Result] = _helper.submit(work) if large else Future()
+        # A cancelled task stays in the queue, so its work is taken out, to let go of its arrays.
+        self._box = box = [work]
+        self._future: Future[Result] = _helper.submit(lambda: box.pop()()) if large else Future()
 
     def take_over(self) -> None:
         if self._future.cancel():
             self._future = Future()
             try:
-                self._future.set_result(self._work())
+                self._future.set_result(self._box.pop()())
             except Exception as error:
                 self._future.set_exception(error)
 

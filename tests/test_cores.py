@@ -3,14 +3,16 @@
 import json
 import subprocess
 import sys
+import threading
 import time
+import weakref
 
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import as_json, write
 
-from forecast.cores import side_by_side
+from forecast.cores import Task, side_by_side
 
 
 def test_small_blocks_give_the_same_forecast(monkeypatch):
@@ -51,3 +53,17 @@ def test_the_program_prints_everything_and_gives_its_status():
     assert (done.returncode, json.loads(done.stdout)["net_sales"]) == (0, 200)
     assert (refusal.returncode, refusal.stdout) == (2, "")
     assert 'no city or file "nothing.csv"' in refusal.stderr
+
+
+def test_work_that_was_taken_over_is_let_go_while_the_helper_is_busy():
+    release = threading.Event()
+    busy = Task(release.wait)
+    lines = np.ones(10)
+    watched = weakref.ref(lines)
+    try:
+        assert Task(lines.sum).result() == 10
+        del lines
+        assert watched() is None
+    finally:
+        release.set()
+        busy.result()
