@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, ratio
-from forecast.records.days import MONTH, YEAR, sums_between
+from forecast.records.days import MONTH, WHOLE_WEEKS, YEAR, sums_between
 from forecast.records.takings import Takings
 from forecast.sales_model.chain import Chain
 
@@ -75,7 +75,7 @@ def _tried(chain: Chain, takings: Takings, cut: int) -> dict[str, Array]:
 
 
 def _simple_methods(past: Array) -> dict[str, Array]:
-    year, quarter, ahead = 52 * 7, 13 * 7, np.arange(YEAR + 1)
+    year, quarter, ahead = WHOLE_WEEKS, 13 * 7, np.arange(YEAR + 1)
     four_weeks = past[-28:].reshape(4, 7, -1).mean(axis=0)[ahead % 7]
     if len(past) < year + quarter:
         return {"four_weeks": four_weeks}

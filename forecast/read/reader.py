@@ -23,7 +23,7 @@ from forecast.read.tables.joins import joined
 from forecast.read.tables.kinds import Classified, NotSales, classify, settings_kind, why_skipped
 from forecast.read.tables.layout import Layout, words
 from forecast.read.tables.load import load
-from forecast.records.basics import InputError, Note, Setting
+from forecast.records.basics import InputError, Note, Setting, warning
 from forecast.records.tables import Event, MenuItem, Mix, Site
 
 RETURNS = {"returns", "refunds", "returned", "devoluciones", "retours", "retouren"}
@@ -84,7 +84,7 @@ class Reader:
                 others = (own[0] for own in groups if own is not group and own[0].anchored)
                 if not book or all(other.sheet.names[1:] != book for other in others):
                     raise
-                self.notes.append(Note(f"Not applied: {error}", warning=True))
+                self.notes.append(warning(f"Not applied: {error}"))
             except InputError:
                 if len(group) == 1:
                     raise
@@ -118,8 +118,8 @@ class Reader:
                     lookups |= {tables[other] for other in used}
         return fuller, lookups
 
-    def _skip(self, address: str, why: str, warning: bool = False) -> None:
-        self.notes.append(Note(f"{address} was not applied: {why}.", warning))
+    def _skip(self, address: str, why: str, warns: bool = False) -> None:
+        self.notes.append(Note(f"{address} was not applied: {why}.", warns))
 
     def _is_common(self, layout: Layout) -> bool:
         return layout.sheet in self.shared and not layout.by_city and not layout.has("city")
@@ -152,7 +152,7 @@ class Reader:
             f'every row counts, whatever its "{cities.header}". To tell them apart as outlets, '
             f'add --column "outlet={cities.header}".'
         )
-        return table if "outlet" in table else table.noting(Note(text, warning=True))
+        return table if "outlet" in table else table.noting(warning(text))
 
     def _read_settings(self, layout: Layout, kind: str) -> None:
         if kind == "columns":
@@ -185,7 +185,7 @@ class Reader:
             return
         if has_company and _is_returns(layout) and not _has_negatives(table):
             why = f"it lists {counted(len(table), 'return')}, which the sales may already hold"
-            self._skip(table.address, why, warning=True)
+            self._skip(table.address, why, warns=True)
             return
         found = classify(table, layout)
         del table

@@ -11,6 +11,7 @@ HOUR = 3600  # seconds
 DAY = 24 * HOUR
 DAY_ENDS = 4 * HOUR  # a sale at 2 a.m. belongs to the evening before
 YEAR = 365  # days
+WHOLE_WEEKS = 52 * 7  # the days of a year that make whole weeks
 MONTH = 365.25 / 12
 SHORTEST_MONTH = 28
 

@@ -13,7 +13,14 @@ from forecast.frozen import frozen
 from forecast.names import counted, listed
 from forecast.records.basics import ENDS, Figure, Note, Setting, warning
 from forecast.records.city import outlet_number
-from forecast.records.days import YEAR, date_of, first_of_month, month_edges, sums_between
+from forecast.records.days import (
+    WHOLE_WEEKS,
+    YEAR,
+    date_of,
+    first_of_month,
+    month_edges,
+    sums_between,
+)
 from forecast.records.log import Log
 from forecast.records.takings import Takings
 from forecast.sales_model.chain import Chain
@@ -145,7 +152,7 @@ def ahead(
         "next_year_high": high[shown],
         "last_year": np.nan if last_year is None else last_year[shown],
     }
-    daily, has_money = sales.central[: 52 * 7, shown].sum(axis=1), actual.sales is not None
+    daily, has_money = sales.central[:WHOLE_WEEKS, shown].sum(axis=1), actual.sales is not None
     gains = np.expm1(expected.growth[YEAR] - expected.growth[0])
     return Ahead(
         measure="net_sales" if has_money else "orders",

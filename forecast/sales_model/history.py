@@ -10,19 +10,18 @@ from forecast.arrays import Array, ratio
 from forecast.frozen import frozen
 from forecast.names import did_you_mean, key
 from forecast.records.basics import InputError, Note, warning
-from forecast.records.days import YEAR, date_of
+from forecast.records.days import WHOLE_WEEKS, YEAR, date_of
 from forecast.records.tables import CLOSED, Site
 from forecast.records.takings import Takings
 from forecast.sales_model.calendar import Calendar
 
-MOST_DAYS = 4 * 364 + 35  # older sales say nothing more
+MOST_DAYS = 4 * WHOLE_WEEKS + 35  # older sales say nothing more
 LATE_START = 21  # days; an outlet whose sales begin later than the rest's by more has opened
 HANDOVER = 3  # days between one name's last sale and another's first, if it was renamed
 ESTABLISHED = 28  # days of sales that an outlet needs, for its end to be taken as a renaming
 # A last period is cut short if it falls under this share of its like, and by more than so many
 # times the usual change over the last few periods. These were judged from real chains.
 PART_OF_DAY, PART_OF_PERIOD, TIMES_USUAL, FEW = 0.5, 0.75, 4, 8
-WHOLE_WEEKS = 52 * 7  # days in a year
 
 
 @frozen

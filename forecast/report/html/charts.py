@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from forecast.names import printable
-from forecast.report.pages.blocks import Chart, Plot
+from forecast.report.pages.blocks import DARK, Chart, Plot
 from forecast.report.pages.spelling import in_axis_units, spell
 
 STYLE: Any = {
@@ -89,7 +89,7 @@ def _lines(axes: Any, chart: Chart, currency: str) -> None:
     if chart.kind == "log-log lines":
         axes.set_yscale("log")
     if chart.kind == "lines":
-        axes.axhline(0, color="#404040", linewidth=0.8)
+        axes.axhline(0, color=f"#{DARK}", linewidth=0.8)
 
 
 def _bars(axes: Any, chart: Chart, currency: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from forecast.arrays import Array, ratio
 from forecast.engine.process import SEASON, Process
 from forecast.frozen import frozen
-from forecast.records.days import MONTH, YEAR, first_of_month
+from forecast.records.days import MONTH, WHOLE_WEEKS, YEAR, first_of_month
 from forecast.records.tables import CLOSED
 from forecast.sales_model.calendar import Calendar, day_of_year, weekday
 from forecast.sales_model.day_effects import DayEffects, learn_day_effects
@@ -23,7 +23,7 @@ CITY_LUCK = 0.3  # of a new outlet's variance, that the others in its city have 
 TO_SEE_CLOSURES = 28  # days
 OWN_RUSH = 0.25  # the deviation of an opening's lift, once its first sales are in
 IN_WEEKS = 91  # days ahead; past them, the level goes by months
-USUAL_DAYS = 728  # whole weeks, and all but whole years
+USUAL_DAYS = 2 * WHOLE_WEEKS  # so that weekdays and seasons both even out
 
 
 @frozen

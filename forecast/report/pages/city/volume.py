@@ -5,6 +5,7 @@ from dataclasses import astuple
 import numpy as np
 
 from forecast.names import listed
+from forecast.records.days import WHOLE_WEEKS
 from forecast.report.pages.blocks import (
     Grid,
     Parts,
@@ -38,7 +39,7 @@ def volume(run: Forecast, city: CityForecast) -> Parts:
     yield title("How many will come, and when"), answer(case.volume(run, city))
     for site, size in zip(city.target.sites, own.expectation.sizes, strict=False):
         yield _site(run, site.outlet, size)
-    weekdays = busy_weekdays(own.paths.central[: 52 * 7].sum(axis=1), own.paths.start)
+    weekdays = busy_weekdays(own.paths.central[:WHOLE_WEEKS].sum(axis=1), own.paths.start)
     hours = busy_hours(source.orders.log if source.orders else None, [])
     yield busy_times(weekdays if np.ptp(weekdays["share"]) > UNEVEN else None, hours)
     if orders and city.items_per_order:
