@@ -36,7 +36,7 @@ ROLES_SHOWN = {
     "scenarios": {"setting"},
 }
 NOT_IN_LOGS = {"item_code", "replaces", "other", "spill", "name", "modifier", "cost", "daypart"}
-NOT_IN_LOGS |= {"alias", "role", "header", *MEASURES, *ROLES_SHOWN["plan"]}
+NOT_IN_LOGS |= {"part", "alias", "role", "header", *MEASURES, *ROLES_SHOWN["plan"]}
 ITEMS_SHOWN, FROM_ROWS = 4, 50
 
 
@@ -86,7 +86,7 @@ def _reading(read: Read) -> Reading:
     formats = [f"header on row {header}" if read.layout.header >= 0 else "no header"]
     formats += [f"encoding {sheet.encoding}"] if sheet.encoding else []
     columns = {role: names for role, names in headers.items() if role in shown}
-    known = {*columns.values(), *(c.header for role in columns for c in table.every(role))}
+    known = {*columns.values(), *(c.header for c in table.every(*columns, "part"))}
     unused = tuple(header for header in read.layout.headers if header and header not in known)
     if read.kind in ("sites", "scenarios") or any("for each" in f.text for f in table.findings):
         unused = ()  # each column is the user's own

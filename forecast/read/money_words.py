@@ -17,17 +17,17 @@ _RATE = r"(rate( pct)?|pct|percent\w*)"
 
 # The first that fits names the column. "" is a figure that is no money at all.
 _ROLES = (
-    ("tax_rate", rf"^(sales )?(tax|vat|[csi]?gst|hst) {_RATE}$"),
+    ("tax_rate", rf"^(sales )?(tax|vat|[csi]?gst|hst) {_RATE}$|^{_RATE}( d\w*)? tax$"),
     ("fee_rate", rf"^service( charge| fee)? {_RATE}$"),
     (
         "",
         r"\b(qty|quantity|counts?|number|num|no|id|code|(?<!\d )pct|percent\w*|ratio|avg|average"
-        r"|per|covers|customers|guests|orders|transactions|days|points|target|budget|forecast"
+        r"|per|covers|customers|guests|orders|transactions|days|points|target|budget|forecast|predicted|flag"
         r"|previous|last year|ly|ytd|mtd|cumulative|running)\b|(?<!unit )(?<!shipping )\brate\b",
     ),
     ("", r"\b(opening|closing|float|drawer|change|petty|banked)\b|^cash tendered"),  # the drawer
     ("payout", r"payout|settle|remit|earning|profit|margin|deposit|receivable|balance|outstanding"),
-    ("cost", r"(?<!shipping )(?<!delivery )\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
+    ("cost", r"^(?!.*(shipping|delivery)).*\bcosts?\b|cogs|expense|purchase|wage|salary|labou?r"),
     ("tax", r"^(total |sales )?(tax|vat|gst)\w* (on|of)\b"),
     (
         "commission",
@@ -62,7 +62,20 @@ _ROLES = (
     ("with_tax", r"\b(grand|final|paid|collected|payable|due|received|tendered)\b"),
     ("total", r"total|amount|\bamt\b|\bsales?\b|revenue|takings|turnover|charged|income"),
 )
-_IN_OTHER_LANGUAGES = ("discount", "refund", "tax", "fee")
+# Words of other languages are put into English, so that the same patterns judge them.
+_ENGLISH = {
+    word: english
+    for english, listed in (
+        *((role, words.HEADERS[role]) for role in ("discount", "refund", "tax", "cost")),
+        ("tips", words.HEADERS["fee"]),
+        ("shipping", words.SERVICES),
+        ("profit", words.PROFIT),
+        ("rate", words.RATE),
+        ("incl tax", words.WITH_TAX),
+        ("excl tax", words.WITHOUT_TAX),
+    )
+    for word in words.entries(listed)
+}
 
 
 @cache
@@ -72,15 +85,11 @@ def money_role(header: str) -> str | None:
     before, after = _BEFORE.search(spaced), _AFTER.search(spaced)
     rest = _BEFORE.sub("", _AFTER.sub("", spaced))
     role = next((role for role, pattern in _ROLES if re.search(pattern, rest)), None)
-    if role is None:
-        known = {role: words.entries(words.HEADERS[role]) for role in _IN_OTHER_LANGUAGES}
-        known["fee"] += words.entries(words.SERVICES)
-        role = next((role for role in known if set(known[role]) & set(rest.split())), None)
-        is_rate = set(words.entries(words.RATE)) & set(rest.split())
-        return "tax_rate" if role == "tax" and is_rate else role
+    if not rest and set(words.entries(words.INSIDE)) & set(_words(header)):
+        return "tax"  # as in "IVA incluido"
     if role == "" and "pct" in rest.split() and re.search("disc|promo|coupon", rest):
         return "discount_rate"
-    if role in ("total", "gross", "amount"):
+    if role in ("total", "gross", "amount") or (role is None and rest.strip()):
         if before:
             return "gross" if re.match("disc|promo|ref|ret|void", before[2]) else "amount"
         if after and re.match("tax|vat|gst", after[2]):
@@ -89,17 +98,14 @@ def money_role(header: str) -> str | None:
 
 
 def says_with_tax(header: str) -> bool:
-    spaced = _spaced(header)
-    after = _AFTER.search(spaced)
-    if after and after[1].startswith(("inc", "with", "plus")):
-        return bool(re.match("tax|vat|gst", after[2]))
-    return any(f" {phrase} " in f" {spaced} " for phrase in words.entries(words.WITH_TAX))
+    after = _AFTER.search(_spaced(header))
+    return bool(after and re.match("inc|with|plus", after[1]) and re.match("tax|vat|gst", after[2]))
 
 
 def says_inside(header: str) -> bool:
     """Whether a tax is called one that is inside the prices."""
     signs = {"included", "inclusive", "incl", *words.entries(words.INSIDE)}
-    return bool(signs & set(_spaced(header).split()))
+    return bool(signs & set(_words(header)))
 
 
 def is_exempt(header: str) -> bool:
@@ -110,8 +116,18 @@ def is_add_on(header: str) -> bool:
     return bool(re.search(ADD_ON, _spaced(header)))
 
 
-def _spaced(header: str) -> str:
-    """Its words: "NetSales" has two, and the German "MwSt" one."""
+def _words(header: str) -> list[str]:
+    """ "NetSales" has two, and the German "MwSt" one."""
     spaced = re.sub(r"(?<=[a-z])(?<!Mw)(?=[A-Z])", " ", header[:200]).casefold()
     spaced = spaced.replace("%", " pct ").replace("#", " no ").replace("(- ", " less ")
-    return " ".join(re.findall(r"[^\W_]+", spaced))
+    return re.findall(r"[^\W_]+", spaced)
+
+
+def _spaced(header: str) -> str:
+    """Its words in English. A pair of words is looked up before either alone."""
+    left, english = _words(header), []
+    while left:
+        length = 2 if " ".join(left[:2]) in _ENGLISH else 1
+        phrase, left = " ".join(left[:length]), left[length:]
+        english.append(_ENGLISH.get(phrase, phrase))
+    return " ".join(english)

@@ -24,7 +24,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "item": (
         f"(full)?{THING}(e?s)?(name|title)|name(of)?{THING}|itemsinorder",
-        f"{THING}s?",
+        f"{THING}?{THING}s?",
         f"{THING}(description|desc|details?|sold|ordered)|orderitems?",
         "description|particulars",
     ),
@@ -42,7 +42,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"{THING}?(total|line)?net({SUM}|price|salesamount)?|{SUM}net|(taxable|untaxed){SUM}",
     ),
     "total": (
-        f"(line|{THING})(total|amount|amt|value|sales|revenue)(price|amount)?",
+        f"(?!(food|drink)(sales|revenue))(line|{THING}){SUM}(price|amount)?",
         f"(sales?|total|daily|weekly|monthly)?{SUM}|amounts|totalprice|extendedprice|money|takings"
         f"|turnover|totalspent",
     ),
@@ -96,7 +96,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         "(.*(date|datetime)|.*timestamp.*)|(period)?from",
     ),
     "month": (
-        "day|w[ce]|(year|fiscal)?(week|month|quarter|qtr|period)(start|starting|of|commencing|beginning|end|ending|ended)?",
+        "day|w[ce]|(year|fiscal)?(week|month|quarter|qtr|period)"
+        "(start|starting|of|commencing|beginning|end|ending|ended|id|key)?",
     ),
     "year": ("year",),
     "until": (
@@ -105,7 +106,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)",),
     "till": ("(till|device|register|terminal|pos|counter)(id|no|number|name)?",),
     "outlet": (
-        f"{PLACE}(name)?|storelocation",
+        f"{PLACE}?{PLACE}(name)?",
         f"(sales)?{PLACE}(id|{NUMBER})",
         "(vending)?machine(name|id)?",
     ),
@@ -123,7 +124,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         "(transaction|txn|voucher|vch|receipt|invoice|event|sale|line|row|record|entry|itemization)?type",
     ),
     "void": (
-        "(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",
+        f"(is)?({BILL}|{THING})?(is)?(void|voided|cancell?ed|deleted)(at|on|date|flag)?",
         "(void|voided|cancel|cancell?ed|cancell?ation)(reason|by)",
     ),
     "not_sale": ("deferred|(is)?(servicecharge|giftcard)",),
@@ -136,7 +137,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "count": (
         "counts?|answers|responses|respondents|votes|orders|n",
-        "(no|number|total)?(of)?(orders|bills|transactions|tickets|receipts|checks)|(order|bill"
+        "(no|num|number|total)?(of)?(orders|bills|transactions|tickets|receipts|checks)|(order|bill"
         "|transaction)count",
     ),
     "ratio": ("ratio|multiplier|factor",),
@@ -169,6 +170,7 @@ OWN_ROLES: dict[str, Mapping[str, tuple[str, ...]]] = {
     "scenarios": {"setting": ROLES["setting"]},
 }
 LINE_MONEY = ("amount", "total", "gross", "unit_price", "price")
+SUMS = ("amount", "total", "gross", "with_tax")  # of money, as opposed to prices
 MONEY = (*LINE_MONEY, "order_subtotal", "order_total", "with_tax")
 DISCOUNTS = ("discount", "discount_rate", "order_discount", "unit_discount")
 DEDUCTIONS = (*DISCOUNTS, "credit", "refund", "untaxed_refund", "included", "tax", "fee")
@@ -214,13 +216,22 @@ ROLES["void"] += (f"({any_of(words.VOID)})[a-z]{{0,4}}",)  # with its ending, as
 ROLES["month"] += (any_of(words.HEADERS["week"]),)
 # Other languages put "id" or "number" on either side, and add words to their quantities.
 _ID = "(id|no|nr|num|numero|nomor|cod|codigo|kode|codice)(de|do|di)?"
-_BILLS, _THINGS = (
+_BILLS, _THINGS, _PLACES = (
     f"({own}|{any_of(words.HEADERS[role])})"
-    for own, role in ((f"{BILL}|venta|venda|transaksi|siparis|nota", "order_id"), (THING, "item"))
+    for own, role in (
+        (f"{BILL}|venta|venda|transaksi|siparis|nota", "order_id"),
+        (THING, "item"),
+        (PLACE, "outlet"),
+    )
 )
 ROLES["order_id"] += (f"{_ID}{_BILLS}|{_BILLS}{_ID}",)
 ROLES["item_code"] += (f"{_ID}{_THINGS}|{_THINGS}{_ID}",)
-ROLES["quantity"] += (f"({any_of(words.HEADERS['quantity'])})(vend|verk|terjual|satil).*",)
+ROLES["outlet"] += (
+    f"(nombre|nome|nom|nama)?(de|da|du)?{_PLACES}名?",
+    f"{_ID}{_PLACES}|{_PLACES}{_ID}",
+)
+ROLES["count"] += (f"({_ID}|cantidad|qtd)({any_of(words.HEADERS['count'])})",)
+ROLES["quantity"] += (f"({any_of(words.HEADERS['quantity'])}|jumlah)(vend|verk|terjual|satil).*",)
 ROLES["discount_rate"] += (f"({any_of(words.HEADERS['discount'])})pct",)
 # What each sign adds to a row's score as the header. Chosen by trying them on real exports.
 POINTS = {"role": 2, "named by the user": 4, "item": 2, "full of words": 3, "figure": -2}

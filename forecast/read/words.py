@@ -24,7 +24,7 @@ HEADERS = {
     "variant": "variante, variasi, varian, varyant",
     "quantity": """cantidad, unidades, quantidade, qtd, qtde, quantité, qté, menge, anzahl,
         stück, quantità, qtà, aantal, hoeveelheid, kuantitas, jumlah barang, jumlah produk,
-        miktar, adet, मात्रा, antal, antall, ilość, 数量, 注文数量, 수량""",
+        miktar, adet, मात्रा, antal, antall, ilość, 数量, 個数, 注文数量, 수량""",
     "amount": """ventas netas, venta neta, neto, importe neto, base imponible,
         vendas líquidas, valor líquido, ventes nettes, total ht, montant ht, prix ht, ca ht,
         netto, nettoumsatz, nettobetrag, umsatz netto, imponibile, vendite nette, netto omzet,
@@ -35,7 +35,7 @@ HEADERS = {
         montant, ventes, chiffre d'affaires, betrag, umsatz, gesamt, summe, gesamtpreis,
         importo, totale, vendite, incasso, bedrag, totaal, omzet, penjualan, total harga,
         tutar, toplam, ciro, toplam tutar, राशि, कुल, बिक्री, beløb, belopp, omsætning,
-        wartość, 金額, 売上, 金额, 금액""",
+        wartość, 金額, 売上, 売上金額, 金额, 销售额, 금액""",
     "gross": """ventas brutas, vendas brutas, valor bruto, ventes brutes, vendite lorde,
         penjualan kotor, brüt satış, ara toplam, सकल बिक्री""",
     "unit_price": """precio unitario, preço unitário, valor unitário, prix unitaire,
@@ -72,7 +72,8 @@ HEADERS = {
     "type": "tipo, tipo de recibo, typ, tipe, tür",
     "currency": "moneda, moeda, devise, währung, valuta, mata uang, para birimi",
     "cost": "costo, coste, custo, coût, kosten, kostprijs, hpp, maliyet, लागत",
-    "count": "pedidos, commandes, bestellungen, ordini, scontrini, bonnen, transaksi",
+    "count": """pedidos, boletas, commandes, bestellungen, ordini, scontrini, bonnen, transaksi,
+        客数""",
 }
 # Parts of headers.
 IRRELEVANT = """beneficio, costo, coste, margen, pago, lucro, custo, pagamento, bénéfice,
@@ -88,6 +89,8 @@ SERVICES = """envío, entrega, servicio, serviço, livraison, liefergebühr, ver
 INSIDE = "incluido, incluso, dont, enthaltene, inclusa, dahil, 内消費税"  # said of a tax
 RATE = "tasa, alíquota, taux, satz, aliquota, tarief, tarif, oranı, sats"
 WITH_TAX = "con iva, iva incluido, com iva, ttc, brutto, inkl mwst, ivato, incl btw, kdv dahil"
+WITHOUT_TAX = "sin iva, sem iva, ht, ohne mwst, exkl mwst, senza iva, excl btw, kdv hariç"
+PROFIT = "beneficio, ganancia, utilidad, lucro, bénéfice, gewinn, profitto, winst, laba, लाभ"
 # Whole cells.
 YES = "sí, si, sim, oui, ja, sì, ya, evet, हाँ, tak, はい, 是, 예"
 NO = "não, nao, non, nein, nee, tidak, hayır, नहीं, nej, nei, nie, いいえ, 否, 아니오"
@@ -99,7 +102,8 @@ REFUND = """reembolso, devolución, devolução, remboursement, retour, avoir, r
     retoure, gutschrift, rimborso, reso, terugbetaling, pengembalian, retur, iade, वापसी,
     refusion, 返品"""
 SOLD = """venta, pagado, cerrado, completado, entregado, venda, pago, fechado, concluído,
-    entregue, vente, payé, terminé, livré, réussi, verkauf, bezahlt, abgeschlossen, geliefert,
+    concluída, entregue,
+    vente, payé, terminé, livré, réussi, verkauf, bezahlt, abgeschlossen, geliefert,
     vendita, pagato, chiuso, completato, verkoop, betaald, voltooid, penjualan, lunas,
     selesai, satış, ödendi, tamamlandı, बिक्री, पूर्ण, salg"""
 # These go into patterns as they stand, so their accents count.

@@ -208,3 +208,17 @@ def test_a_full_stop_after_a_name_makes_no_other_outlet_or_item():
     write("a.csv", f"Bill No,Outlet,Item,Amount\n{rows}")
     log = forecast.read_city("a.csv").log
     assert (log.orders, log.outlet.names, log.items) == (2, ("Fort",), ("Chai", "Dosa"))
+
+
+@pytest.mark.parametrize("totals", [(128, 307.20, 70.40), (129.80, 311.52, 71.39)])
+def test_a_service_charge_may_or_may_not_bear_tax(totals):
+    rows = "".join(f"{n},10,18,{total}\n" for n, total in enumerate(totals, 1))
+    assert net_sales(f"Bill No,Service Charge %,GST %,Grand Total\n{rows}") == approx(395)
+
+
+def test_a_days_sales_may_be_before_or_after_its_refunds():
+    write("a.csv", "Date,Total Sales,Refunds\n2026-03-14,500,20\n2026-03-15,300,0\n")
+    message = refused("check a.csv")
+    assert "net sales of 780.00" in message and "net sales of 800.00" in message
+    run(message.splitlines()[-3].strip().removeprefix("forecast "))
+    assert as_json("check a.csv")["net_sales"] == 780

@@ -14,6 +14,7 @@ from forecast.arrays import Array, look_up, ratio
 from forecast.frozen import frozen
 from forecast.names import listed
 from forecast.read.cells.dates import timestamps
+from forecast.read.cells.item_names import item_names, joined
 from forecast.read.cells.numbers import any_numbers, numbers
 from forecast.read.cells.table import Column, Finding, Format, Table
 from forecast.read.orders.packed import is_counted, unpack_counted, unpack_spilled
@@ -24,8 +25,8 @@ from forecast.read.recipes.apply import Rows
 from forecast.read.recipes.infer import AGREE, net_sales
 from forecast.read.roles import MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
-from forecast.read.tables.items import item_names, joined
-from forecast.read.tables.kinds import NotSales, is_summed
+from forecast.read.tables.grain import is_summed, with_units_only_for_prices
+from forecast.read.tables.kinds import NotSales
 from forecast.read.tills import GENERAL, Till
 from forecast.read.words import PLATFORMS
 from forecast.records.basics import CENT, InputError, Note, warning
@@ -85,7 +86,7 @@ def read_orders(
 ) -> Sales:
     progress.doing(f"Checking {table.address}")
     if is_bills := "item" not in table:
-        table = table.having(item=table.first_of(), quantity=None)
+        table = with_units_only_for_prices(table).having(item=table.first_of())
     packed = till.spills or is_counted(table)
     unnumbered = table.rows[table["order_id"].blank] if is_bills and "order_id" in table else None
     table = fill_blanks(_with_branches(table), numbers_too=not is_bills)
@@ -137,6 +138,7 @@ def read_orders(
         verdicts.not_sales["not an order"] = np.isin(table.rows, unnumbered) & (money.gross == 0)
     if is_bills:
         refund = refund | (tickets.later & (money.net <= 0))
+        quantity[:] = 1
     quantity[refund | (money.net < 0)] = 0
     sums = money.gross, money.net, money.discounts, money.refunds, money.tax
     sales = Sales(table, tickets, quantity, *sums, seconds, question, headers, in_utc, summed)

@@ -36,9 +36,10 @@ class Rows:
     summed: bool = False  # each row adds up many sales
 
     @classmethod
-    def of_totals(cls, table: Table, quantity: Array | None = None) -> "Rows":
+    def of_totals(cls, table: Table) -> "Rows":
         none, units = np.zeros(len(table), bool), np.ones(len(table))
-        units = units if quantity is None else np.abs(np.nan_to_num(quantity))
+        if counted := table.every("quantity") or ("item" in table and table.every("count")):
+            units = np.abs(np.nan_to_num(numbers(table, counted[0]).values))
         return cls(table, Tickets(np.arange(len(table) + 1)), units, none, none, none, summed=True)
 
     @cached_property
@@ -93,6 +94,8 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
     taxed = net if inside is None else net - inside
     on_top = total(rates, "tax", "fee", base=taxed)
     if on_top is not None:  # 20% on top is a sixth of the sum
+        if (fees := total(tuple(t for t in rates if t.taxed), "fee", base=taxed)) is not None:
+            on_top = on_top + fees * ratio(on_top - fees, taxed)
         inside = _plus(inside, taxed * ratio(on_top, taxed + on_top))
     if inside is not None:
         kept = 1 - ratio(inside, net)
@@ -100,7 +103,7 @@ def apply(recipe: Recipe, rows: Rows) -> Money:
         discounts = None if discounts is None else discounts * kept
     tax = total(recipe.taxes, "tax", base=net)
     if (refunds := total(recipe.terms, "refund", base=net)) is not None:
-        if any(term.taxed for term in recipe.terms):
+        if any(term.taxed and term.part == "refund" for term in recipe.terms):
             refunds = _of_the_sale(refunds, net, tax)
         net = net - refunds
 

@@ -26,9 +26,10 @@ from forecast.read.recipes.ladders import (
 from forecast.read.recipes.loose import loose_terms
 from forecast.read.recipes.profile import MOST, Figure, Profile
 from forecast.read.recipes.recipe import Recipe, Term
-from forecast.records.basics import CENT, HALF_POINT, InputError, Note
+from forecast.records.basics import CENT, HALF_CENT, HALF_POINT, InputError, Note
 
 AGREE = 0.005  # two totals within this of each other need no question
+PRICE_STEP = 0.05  # that most menus' prices go up in
 NEAR = 0.35  # a stated total within this of quantity × price is the same sale's
 
 
@@ -72,6 +73,7 @@ def net_sales(
     figures = profile.figures()
     if not (recipes := candidates(figures, profile)):
         return rows.table, None
+    recipes = [_with_fees_taxed_or_not(recipe, rows) for recipe in recipes]
     recipe = recipes[0]
     start = (figure for figure in figures if figure.header == recipe.terms[0].header)
     sure = recipe.confirmed or any(figure.role or figure.is_money for figure in start)
@@ -93,6 +95,19 @@ def net_sales(
         if (column := rows.columns[term.header]) in table.every("other"):
             table = table.claiming("total" if term.part == "sales" else term.part, column)
     return table.noting(*findings), money
+
+
+def _with_fees_taxed_or_not(recipe: Recipe, rows: Rows) -> Recipe:
+    """Some countries tax a service charge. The right reading leaves the rounder prices."""
+    if not {"tax", "fee"} <= {term.part for term in recipe.terms if term.form == "rate"}:
+        return recipe
+    terms = (replace(term, taxed=True) if term.part == "fee" else term for term in recipe.terms)
+
+    def round_prices(reading: Recipe) -> float:
+        net = apply(reading, rows).net
+        return float(np.mean(np.abs(net - PRICE_STEP * np.rint(net / PRICE_STEP)) < HALF_CENT))
+
+    return max(recipe, replace(recipe, terms=tuple(terms)), key=round_prices)
 
 
 def _ask_unless_agreed(
@@ -249,7 +264,8 @@ def _beats(one: Candidate, other: Candidate) -> bool:
     if one.ladder is other.ladder or one.start.header == other.start.header:
         return False
     gap, is_known = other.orders - one.orders, one.is_named or one.is_confirmed
-    if patterns.equal(one.orders, other.orders):
+    is_far_below = gap.sum() > one.orders.sum()  # which no tax, fee or discount explains
+    if patterns.equal(one.orders, other.orders) or (one.is_price and is_far_below):
         return False
     if patterns.is_steady(gap, one.orders):  # the other has tax in it
         only_seems_so = one.is_price and "amount" in other.roles and one.recipe.taken_off

@@ -4,6 +4,7 @@ Each step between two rungs is made of parts. For each part there is one questio
 the side that has it (as with drinks, or a commission), or on the side without (a discount, a tax)?
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
@@ -35,6 +36,9 @@ LISTED = (PRICE, GROSS)  # before any discount
 OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep
 LARGE = 0.35  # of the sales: a part that is always there and more than this may be a cost
 MOST_READINGS = 8
+SOME_SALES = re.compile(
+    r"(?!total|net|gross)[a-z]+[\W_]+(sales|revenue)", re.I
+)  # as in "Tea sales"
 # Of the largest figure. These were judged from real exports.
 NO_PART, NO_TOTAL = 0.6, 0.3  # a part is never more than the first, nor a total under the second
 
@@ -129,7 +133,11 @@ def _without_false_names(figures: Sequence[Figure]) -> list[Figure]:
         is_total = figure.role in STAGES and figure.term.form == "sum"
         return is_total and figure.size < NO_TOTAL * max(sizes)
 
-    return [replace(f, role="") if sizes and not f.settled and is_false(f) else f for f in figures]
+    def renamed(figure: Figure) -> Figure:
+        is_sales = figure.role in STAGES and SOME_SALES.match(figure.header)
+        return replace(figure, role="portion" if is_sales else "")
+
+    return [renamed(f) if sizes and not f.settled and is_false(f) else f for f in figures]
 
 
 def _each_once(figures: Sequence[Figure]) -> list[Figure]:

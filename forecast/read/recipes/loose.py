@@ -13,8 +13,10 @@ from forecast.read.recipes.ladders import GROSS, LISTED, PARTS, PRICE, Ladder, s
 from forecast.read.recipes.profile import Figure, Profile
 from forecast.read.recipes.recipe import Part, Term
 from forecast.read.roles import plain
+from forecast.records.basics import CENT
 
 CLEARLY = 0.4  # by which one reading must fit more of the rows than the other
+UNSEEN = 1e-4  # of a sale; nobody gives a smaller discount
 TAX_STEP, DISCOUNT_STEP = 0.0025, 0.05  # that their rates go up in
 NO_TAX_SHOWN = "was taken as net sales. No other column shows whether it includes tax."
 
@@ -44,7 +46,7 @@ def loose_terms(
         if role == "discount" and not (has_sum and all(f.term.form == "rate" for f in readings)):
             questions.append(_discount(ladder, sales, readings, goes_on, profile))
         elif role == "refund":
-            questions.append([_refund(ladder, sales, readings[0], profile)])
+            questions.append(_refund(ladder, sales, readings[0], profile))
         elif role in ("included", "credit"):
             part: Part = "tax" if role == "included" else "discount"
             questions.append([_off(readings[0], part, -1 if role == "included" else 1)])
@@ -70,30 +72,29 @@ def _off(figure: Figure, part: Part, sign: int = -1) -> Treatment:
     return Treatment({figure: replace(figure.term, part=part, sign=sign)})
 
 
-def _inside(figure: Figure, part: Part, assumed: str = "") -> Treatment:
-    return Treatment(inside=(replace(figure.term, part=part, sign=-1),), assumed=assumed)
+def _inside(figure: Figure, part: Part) -> Treatment:
+    return Treatment(inside=(replace(figure.term, part=part, sign=-1),))
 
 
 def _all_off(figures: Sequence[Figure], part: Part) -> dict[Figure, Term]:
     return {figure: replace(figure.term, part=part, sign=-1) for figure in figures}
 
 
-def _refund(ladder: Ladder, sales: Figure, refund: Figure, profile: Profile) -> Treatment:
+def _refund(ladder: Ladder, sales: Figure, refund: Figure, profile: Profile) -> list[Treatment]:
+    off, inside = _off(refund, "refund"), _inside(refund, "refund")
     comes_off = stage(sales) in LISTED or (sales.role != "amount" and not profile.rows.summed)
     if comes_off and "amount" not in ladder.roles:
-        return _off(refund, "refund")
+        return [off]
+    # One till's "Total sales" is after refunds, and another's before them.
     is_vague = sales.role == "total" and len(ladder.rungs) == 1 and not sales.settled
-    assumed = _taken_after(sales, refund) if is_vague and refund.size else ""
-    return _inside(refund, "refund", assumed)
+    return [inside, off] if is_vague else [inside]
 
 
 def _discount(
     ladder: Ladder, sales: Figure, readings: list[Figure], goes_on: bool, profile: Profile
 ) -> list[Treatment]:
     first = readings[0]
-    possible = [
-        f for f in readings if np.mean(f.orders > sales.orders + 0.01) < patterns.STRAYS
-    ] or readings
+    possible = [figure for figure in readings if _could_come_off(figure, sales)] or readings
     off, inside = [_off(figure, "discount") for figure in possible], _inside(first, "discount")
     if len(readings) > 1:  # money or a rate: it cannot be known, and changes only gross sales
         inside = Treatment()
@@ -116,11 +117,17 @@ def _discount(
         return [inside] if verdict else off
     if GROSS in stages or not sales.role:
         return [*off, inside]
-    return [replace(inside, assumed=_taken_after(sales, first))]
+    assumed = (
+        f'"{sales.header}" was taken to be after "{first.header}". No other column confirms it.'
+    )
+    return [replace(inside, assumed=assumed)]
 
 
-def _taken_after(sales: Figure, part: Figure) -> str:
-    return f'"{sales.header}" was taken to be after "{part.header}". No other column confirms it.'
+def _could_come_off(discount: Figure, sales: Figure) -> bool:
+    """It is seldom more than the sale. Nor is it too small to notice, as a rate taken for money."""
+    given = discount.orders > 0
+    is_seen = discount.size >= UNSEEN * sales.orders[given].sum()
+    return is_seen and bool(np.mean(discount.orders > sales.orders + CENT) < patterns.STRAYS)
 
 
 def _is_off_already(sales: Figure, discount: Figure, profile: Profile) -> bool | None:

@@ -140,7 +140,8 @@ class Profile:
                 continue
             if named in DISCOUNTS and table.settled & set(DISCOUNTS):
                 continue
-            is_switch = set(sample.of(column).distinct()) <= {"0", "1"} and len(column.values) <= 3
+            is_binary = np.count_nonzero(column.used) <= 3 and set(column.distinct()) <= {"0", "1"}
+            is_switch = is_binary and (not named or len(table) >= SEEN)
             if not is_switch and (named or not (sample.is_id(column) or sample.is_private(column))):
                 yield column, named or "", False
 

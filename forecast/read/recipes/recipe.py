@@ -18,7 +18,7 @@ class Term:
     of_order: bool = False  # it counts once for each order, and not on each of its lines
     form: Form = "sum"
     negative: bool = False  # the file writes it with a minus sign
-    taxed: bool = False  # a refund that gave back the tax too
+    taxed: bool = False  # a refund that gave back the tax too, or a fee that bore tax
 
     @property
     def words(self) -> str:

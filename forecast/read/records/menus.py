@@ -6,12 +6,12 @@ import numpy as np
 
 from forecast.arrays import Array
 from forecast.names import key, listed, squash
+from forecast.read.cells.item_names import item_names
 from forecast.read.cells.numbers import numbers
 from forecast.read.cells.table import Table
 from forecast.read.recipes.apply import Money, Rows
 from forecast.read.recipes.infer import net_sales
-from forecast.read.roles import MEASURES, plain
-from forecast.read.tables.items import item_names
+from forecast.read.roles import MEASURES, SUMS, plain
 from forecast.records.basics import InputError
 from forecast.records.tables import Entry, MenuItem, Mix
 
@@ -161,9 +161,9 @@ def _entries(
 def summary_money(table: Table) -> tuple[Table, Money | None]:
     """What each item took, if the table is a summary of sales."""
     counted = table.every("quantity", "count")
-    if not counted or not table.every("amount", "total", "gross", "with_tax"):
+    if not counted or not table.every(*SUMS):
         return table, None
-    return net_sales(Rows.of_totals(table, numbers(table, counted[0]).values))
+    return net_sales(Rows.of_totals(table))
 
 
 def read_replaces(table: Table, aliases: dict[str, str]) -> dict[str, tuple[str, str]]:

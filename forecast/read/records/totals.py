@@ -13,22 +13,28 @@ from forecast.names import key, listed
 from forecast.read import limits
 from forecast.read.cells.dates import Stamps, timestamps
 from forecast.read.cells.numbers import numbers
-from forecast.read.cells.table import Format, Table
+from forecast.read.cells.table import Column, Format, Table
+from forecast.read.money_words import money_role
 from forecast.read.overrides import Overrides
 from forecast.read.recipes.apply import Money, Rows
 from forecast.read.recipes.infer import net_sales
 from forecast.read.recipes.patterns import is_steady
 from forecast.read.records.periods import MOST, RUN, spans
 from forecast.read.records.sites import days_in
-from forecast.read.roles import MONEY
+from forecast.read.roles import GROUPS, MONEY
 from forecast.read.tables.clutter import OUTSIDE, check_totals
+from forecast.read.tables.grain import only_actual, with_units_only_for_prices
 from forecast.read.tills import GENERAL, Till
 from forecast.records.basics import CENT, InputError, Note, warning
 from forecast.records.days import DAY, date_of, other_way_round
 from forecast.records.strays import strays
 from forecast.records.takings import ALL_DAYS, Takings, filled_in, in_common
 
-BREAKDOWNS = ("channel", "category", "daypart", "time", "type", "platform", "till")
+BREAKDOWNS = ("channel", "category", "daypart", "time", "type", "platform", "till", "part")
+MAY_BE_OUTLETS = (
+    'its rows under "{0}" are added up as one outlet. If they are outlets, add --column '
+    '"outlet={0}".'
+)
 AGREE = 0.005
 GRAINS = (2, 14, 45, 135)  # lengths in days that part days, weeks, months, quarters and years
 
@@ -50,6 +56,7 @@ class Totals:
 def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> Totals:
     figures = [role for role in (*MONEY, "count") if role in table]
     table = table.leave_out(table.blank(*figures or ["other"]), "no figures")
+    table = with_units_only_for_prices(only_actual(table))
     for role in ("timestamp", "outlet"):  # a pivot table names each once
         if "outlet" in table and role in table and not table[role].blank[:1].any():
             table = table.having(**{role: table[role].filled_down(table[role].blank)})
@@ -63,6 +70,8 @@ def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> To
     part = stamps.seconds % DAY
     for column in table.every(*BREAKDOWNS):
         part = pd.factorize(part * len(column.values) + column.codes)[0]
+    if "outlet" not in table:
+        table = table.noting(*(warning(MAY_BE_OUTLETS.format(c.header)) for c in _unnamed(table)))
     if said.days:
         kept = (first >= said.days[0]) & (first <= said.days[1])
         table = table.leave_out(~kept, OUTSIDE)
@@ -78,6 +87,17 @@ def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> To
         orders = numbers(table, table["count"], dash=0).values
         table.refuse(orders < 0, lambda _: "a count of orders cannot be negative. Correct it.")
     return Totals(table, first, last, sales, orders, part, money, question)
+
+
+def _unnamed(table: Table) -> list[Column]:
+    """The columns that split a period, of which nothing else is known."""
+    known = table.every(*GROUPS, "type")
+    unknown = (column for column in table.every("part") if column not in known)
+    return [
+        column
+        for column in unknown
+        if len(column.distinct()) > 1 and not any(map(money_role, column.distinct()))
+    ]
 
 
 def _periods(table: Table, stamps: Stamps, stated: str) -> tuple[Table, Array, Array, str]:

@@ -10,7 +10,7 @@ from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.recipes.patterns import NEARLY_ALL
-from forecast.read.roles import FIGURES, MEASURES, MONEY
+from forecast.read.roles import FIGURES, GROUPS, MEASURES, MONEY, SUMS
 from forecast.read.tables.sample import RUN, Sample
 from forecast.records.basics import CENT, warning
 from forecast.records.tickets import Tickets
@@ -24,6 +24,9 @@ IS_TOTAL = (
     rf".*:.*)?[^\pL\pN]*$"
 )
 HAS_TOTAL = rf"^[^\pL\pN]*(?:{TOTAL_WORD})(?:$|[^\pL\pN\pM])|\b(?:sub)?totals?\W*$"
+ALL = r"^(all|combined|consolidated|overall|chain|company|group|todos|todas|tous|alle|semua)\b"
+MOST_LABELS = 10_000  # in a column of outlets or the like
+NEAR_SUM = 0.1  # by which a total may miss its parts, since some may not be listed
 FENCE = "```"  # ends a table that was pasted from a chat
 GROUP_HEADING = r"^(?:group|category): "
 STATISTIC = r"^(?:min|max|avg|average)\.?$"
@@ -62,7 +65,7 @@ def without_grand_total(table: Table) -> tuple[Table, Table]:
     odd = np.zeros(len(ends), bool)
     for column in (column for column in keys if not column.codes[ends].all()):
         odd |= (column.codes[ends] == 0) & (column.blank.sum() <= FEW_BLANKS)
-    known = table.every("amount", "total", "gross", "with_tax", "quantity", "count")
+    known = table.every(*SUMS, "quantity", "count")
     listing = not table.every("order_id", "timestamp") and SHORTEST_LIST < len(table) < PRINTED
     proofs, possible = np.zeros(len(ends), int), odd | listing
     for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
@@ -83,6 +86,8 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     remark = _remarks(table, by, figures, anchors)
     maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
+    for labels in table.every("outlet", *GROUPS, "type", "other") if figures and anchors else ():
+        total |= _total_among(labels, table, total)
     if by == "item" and "order_id" in table and figures and _has_a_sum_for_each_order(table):
         total |= _sums_of_orders(_runs_of_orders(table), _money(table))
         remark |= table.blank(_summed(table), "quantity")  # how it was paid
@@ -184,6 +189,17 @@ def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str
     for row in np.flatnonzero(maybe & table.blank(*anchors)):
         total[row] |= key(name.text(row)).removesuffix(" total").removeprefix("total ") in groups
     return total
+
+
+def _total_among(labels: Column, table: Table, total: Array) -> Array:
+    """The rows of an outlet or the like that is called "Total" or "All", and is the others' sum."""
+    if len(labels.values) > MOST_LABELS or "order_id" in table:
+        return total
+    rows = labels.rows_with(found(labels.values, ALL) | _says_total(labels.values, HAS_TOTAL))
+    if not rows.any():
+        return total
+    values = _money(table) * ~total
+    return rows & (abs(values[rows].sum() - values[~rows].sum()) < NEAR_SUM * values[rows].sum())
 
 
 def _has_a_sum_for_each_order(table: Table) -> bool:

@@ -2,19 +2,17 @@
 
 import re
 
-import numpy as np
-import pandas as pd
-
 from forecast.frozen import frozen
 from forecast.names import key
 from forecast.read import limits
-from forecast.read.cells.numbers import any_numbers, looks_numeric
+from forecast.read.cells.numbers import looks_numeric
 from forecast.read.cells.table import Column, Table
 from forecast.read.money_words import money_role
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes.patterns import NEARLY_ALL
-from forecast.read.roles import GROUPS, MEASURES, MONEY, is_personal
+from forecast.read.roles import GROUPS, MEASURES, MONEY, SUMS, is_personal
 from forecast.read.tables.clutter import without_grand_total, without_totals
+from forecast.read.tables.grain import is_bills, is_summed, with_parts
 from forecast.read.tables.layout import KINDS, Layout, named_kind, words
 from forecast.read.tables.load import one_column_each
 from forecast.read.tables.proof import prove_item, prove_roles, with_named_money
@@ -29,10 +27,7 @@ SETTINGS_ROLES = {
     "columns": ("role", "header"),
 }
 BY_NAME = {"scenarios": ("setting",), "sites": ("outlet",), "events": ("date", "name")}
-SUMMED = 5  # units on a typical row, above which rows are sums of many sales
 # These thresholds were judged from real exports, and not fitted.
-MOST_DAYS = 0.6  # that must have several rows, for the rows to be bills
-SUMS_A_DAY = 1.5  # different sums that those must have, since a total may be repeated
 LONG_LIST, LISTED_ONCE = 20, 0.75  # in so many rows, only this share need be distinct items
 
 
@@ -99,7 +94,7 @@ def classify(table: Table, layout: Layout) -> Classified:
     table, totals = without_totals(table, "item", grand)
     if _is_log(table, layout):
         if len(table):
-            table = one_column_each(prove_roles(table), "item", "quantity")
+            table = one_column_each(prove_roles(with_parts(table)), "item", "quantity")
         return Classified("log", table, totals)
     if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
@@ -138,42 +133,23 @@ def _without_items(table: Table, grand: Table, layout: Layout) -> Classified:
     if not figures and any(map(_is_about_people, layout.headers)) and "order_id" not in table:
         return Classified("", table, grand)
     table, totals = without_totals(table, "order_id" if "order_id" in table else "timestamp", grand)
-    table = one_column_each(prove_roles(table)) if len(table) else table
+    table = one_column_each(prove_roles(with_parts(table))) if len(table) else table
     unknown = [c for c in table.every("other") if not Sample(table).is_private(c)]
     texts = [c for c in unknown if not looks_numeric(c) and 1 < len(c.values) - 1 < len(table)]
-    has_sums = table.every("amount", "total", "gross", "with_tax")
-    if "unit_price" in table and texts and not has_sums:
+    has_sums = table.every(*SUMS)
+    has_units = "quantity" in table and table.every("unit_price", "price")
+    if "unit_price" in table and texts and not (has_sums or has_units):
         texts.sort(key=lambda column: -len(column.values))
         options = [Option(f'"{c.header}"', [("item", c.header)]) for c in texts[:5]]
         raise Question(
             table.address, "it has prices, but nothing proves which column is the item.", options
         )
     only_counts_units = "quantity" in table and not table.every(*MONEY, "count")
-    if not has_sums and ("unit_price" in table or only_counts_units):
+    if not (has_sums or has_units) and ("unit_price" in table or only_counts_units):
         raise NotSales(_no_item(table, layout))
     if not table.every(*MONEY, "count") and not any(map(looks_numeric, unknown)):
         return Classified("", table, totals)
-    return Classified("bills" if _is_bills(table) else "totals", table, totals)
-
-
-def _is_bills(table: Table) -> bool:
-    if "order_id" in table or "count" in table:
-        return "order_id" in table
-    stamps = table["timestamp"]
-    off_the_hour = stamps.matches(r"[0-9]:(0[1-9]|[1-5][0-9])").mean() > 0.5
-    if off_the_hour and len(stamps.values.unique()) > NEARLY_ALL * len(table):
-        return True
-    # Most days have several rows, which no other column tells apart.
-    codes = [
-        c.values.dictionary_encode().indices.to_numpy()[c.codes]
-        for c in table.every("timestamp", "outlet", *GROUPS, "type")
-    ]
-    cell = np.ravel_multi_index(codes, [int(c.max()) + 1 for c in codes])
-    if np.mean(np.bincount(pd.factorize(cell)[0]) > 1) <= MOST_DAYS:
-        return False
-    money = table.first_of(*MONEY, "other")
-    sums = len(pd.unique(cell * len(money.values) + money.codes))
-    return sums > SUMS_A_DAY * len(pd.unique(cell))
+    return Classified("bills" if is_bills(table) else "totals", table, totals)
 
 
 def _is_log(table: Table, layout: Layout) -> bool:
@@ -186,11 +162,6 @@ def _is_log(table: Table, layout: Layout) -> bool:
     if named:
         return sales and dated and not _lists_items(table)
     return dated or not (_lists_items(table) or is_summed(table))
-
-
-def is_summed(table: Table) -> bool:
-    quantity = any_numbers(table, table.first_of("quantity")).values
-    return bool(np.mean(quantity > SUMMED) > 0.5)
 
 
 def _lists_items(table: Table) -> bool:
@@ -236,8 +207,8 @@ def _no_item(table: Table, layout: Layout) -> str:
         )
     return (
         f"{table.address}: no column says which item each row is about. Export the till's "
-        'item-level report, or name the column with --column "item=HEADER". If the table is not '
-        "meant to be read, move it elsewhere."
+        'item-level report, or name the column with --column "item=HEADER". Totals need dates, '
+        "with their year. If the table is not meant to be read, move it elsewhere."
     )
 
 

@@ -33,6 +33,7 @@ from forecast.read.tills import GENERAL, Till, recognise
 MOST = 0.8  # of its cells are figures, in a column of money
 SAMPLE = 20  # filled cells, from which a column's kind is judged
 EXCEL_DATE, CLOCK = r"4\d{4}", r"\d\d?:\d\d.{0,6}"
+A_COUNT = re.compile(r".{0,3}|\d{4}|\d{1,3},\d{3}")  # and so no date
 NOT_OF_A_SALE = re.compile("modif|updat|expir")  # in the header of a date
 # Words in a file's or sheet's name. An earlier kind wins: "menu mix" is a mix.
 KINDS = {
@@ -256,7 +257,7 @@ def _shortlist(
         ranked = whole or ranked
     filled = [rank for rank, column in ranked if sample(column)]
     if role == "timestamp" and filled:  # "Sold" may be when, or how many
-        ranked = [(r, c) for r, c in ranked if any(len(text) > 3 for text in sample(c))]
+        ranked = [(r, c) for r, c in ranked if not all(map(A_COUNT.fullmatch, sample(c)))]
         filled = [rank for rank, _ in ranked]
     if not filled or role in SEVERAL:
         return [column for _, column in ranked]

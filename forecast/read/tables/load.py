@@ -118,5 +118,5 @@ def one_column_each(table: Table, *roles: str) -> Table:
                 problem = f"both {both} could be the {name}, and they differ."
                 options = [Option(f'"{c.header}"', [(role, c.header)]) for c in (first, other)]
                 raise Question(table.address, problem, options)
-    several = {*SEVERAL, *MONEY, *DEDUCTIONS, "other", "spill", "outlet_sales"} - set(roles)
+    several = {*SEVERAL, *MONEY, *DEDUCTIONS, "other", "part", "spill", "outlet_sales"} - set(roles)
     return table.having(**{r: cs[0] for r, cs in table.columns.items() if r not in several})

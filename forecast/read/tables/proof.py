@@ -15,7 +15,8 @@ from forecast.read.cells.table import Column, Format, Table
 from forecast.read.money_words import money_role
 from forecast.read.overrides import Option, Question
 from forecast.read.recipes.patterns import NEARLY_ALL, explained, multiplies, repeated, spread
-from forecast.read.roles import BILL, LINE_MONEY, MONEY, is_personal, plain
+from forecast.read.roles import BILL, LINE_MONEY, MONEY, SUMS, is_personal, plain
+from forecast.read.tables.grain import names_measures
 from forecast.read.tables.sample import Sample
 from forecast.read.words import PLATFORMS
 
@@ -88,7 +89,7 @@ def prove_item(table: Table) -> Table:
         own = sample.of(column)
         repeats = 1 < len(own.distinct()) < np.count_nonzero(own.codes) and own.blank.mean() < 0.5
         is_words = repeats and not sample.is_numeric(column) and not sample.is_private(column)
-        if is_words and not _groups_lines(table, sample, column):
+        if is_words and not _groups_lines(table, sample, column) and not names_measures(own):
             names = sample.codes(column)
             steady = [price for price in prices if repeated(names, price) >= STEADY]
             scores[column] = max((explained(names, price) for price in steady), default=0)
@@ -128,8 +129,10 @@ def prove_roles(table: Table) -> Table:
 def _ask_about_counts(table: Table, sample: Sample) -> None:
     """Prices with no quantity, beside a column that could be one."""
     figures = _figures(table, sample)
-    counts = sorted(filter(_is_count, figures), key=lambda figure: figure.values.mean())
-    if "quantity" in table or not counts or table.every("amount", "total", "gross", "with_tax"):
+    has_price = bool(table.every("unit_price", "price"))
+    counts = [f for f in figures if _is_count(f) or (has_price and _may_be_many(f))]
+    counts.sort(key=lambda figure: figure.values.mean())
+    if "quantity" in table or not counts or table.every(*SUMS):
         return
     options = [Option(f'"{f.column.header}"', [("quantity", f.column.header)]) for f in counts[:3]]
     options.append(Option("one unit on each line", [("quantity", "")]))
@@ -151,6 +154,13 @@ def _is_count(figure: _Figure) -> bool:
         return figure.role == "quantity"
     is_small = np.mean(values % 1 == 0) > 0.5 and np.median(values) <= FEW_UNITS
     return bool(is_small and SINGLES <= np.mean(values == 1) < 1)
+
+
+def _may_be_many(figure: _Figure) -> bool:
+    """Whole numbers that vary, under a header that says nothing."""
+    values, is_unnamed = figure.values, money_role(figure.column.header) is None
+    is_whole = _is_positive(figure) and not (values % 1).any()
+    return bool(is_unnamed and is_whole and np.ptp(values) and np.median(values) <= MOST_UNITS)
 
 
 def _quantities(table: Table, sample: Sample) -> list[Column]:
@@ -207,8 +217,8 @@ def _groups_lines(table: Table, sample: Sample, column: Column) -> bool:
         return False
     codes, rows = sample.codes(column)[~own.blank], len(own.codes)
     distinct, runs = _distinct(codes), 1 + np.count_nonzero(np.diff(codes))
-    if "item" not in table and distinct == rows and "timestamp" in table:
-        return _distinct(sample.codes(table["timestamp"])) < distinct  # a row for each bill
+    if "item" not in table and distinct == rows and "timestamp" in table:  # a row for each bill
+        return "count" not in table and _distinct(sample.codes(table["timestamp"])) < distinct
     if rows >= LONG_ORDER * runs or distinct in (1, rows):
         return False
     if runs <= SPLIT * distinct:

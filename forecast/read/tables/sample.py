@@ -13,7 +13,8 @@ from forecast.read.roles import PRIVATE, plain
 
 RUN = 700  # neighbouring rows, from a table's start, middle and end
 NAMES_AN_ID = re.compile(
-    "(id|no|nr|num|number|nummer|numero|code|ref)$|^id|sku|plu|upc|ean|gtin|serial"
+    "(id|no|nr|num|number|nummer|numero|code|ref)$|^id|sku|gtin|serial"
+    "|^(item|product)?(plu|upc|ean)[0-9]*$"
 )
 # These thresholds were judged from real exports, and not fitted.
 PERSONAL = 0.3  # of a column's cells, that make it one of phone numbers or addresses

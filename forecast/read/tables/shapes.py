@@ -10,21 +10,21 @@ from forecast.read.cells.dates import looks_like_dates
 from forecast.read.files.formats import grid_sheet
 from forecast.read.files.sheet import Sheet
 from forecast.read.money_words import money_role
+from forecast.read.roles import SUMS
 
-SALES = ("amount", "gross", "total", "with_tax")
 YEAR = r"\b(?:19|20)\d\d\b"
 
 
 def measures_across(sheet: Sheet) -> Sheet:
     labels = {row[0] for row in sheet.head if row and not row[0][-1:].isdigit()}  # no ids or dates
-    if not any(money_role(label) in SALES for label in labels):
+    if not any(money_role(label) in SUMS for label in labels):
         return sheet
     for number, row in enumerate(sheet.head):
         if len(row) < 3 or not re.search(r"\d", row[1]):
             continue
         body = list(takewhile(any, sheet.head[number + 1 : number + 60]))
         roles = [money_role(own[0]) for own in body if own[0].casefold() != "total"]
-        is_measures = any(role in SALES for role in roles) and roles.count(None) <= len(roles) / 2
+        is_measures = any(role in SUMS for role in roles) and roles.count(None) <= len(roles) / 2
         each_once = len({own[0] for own in body}) == len(body)
         if is_measures and each_once and len(dates := _dates(row)) > 1:
             columns = [

@@ -26,7 +26,7 @@ def lengthened(table: Table) -> Table:
         return _by_outlet(table, table.every("outlet_sales"))
     if table.every("item", "item_code", "quantity"):
         return table
-    if by_month := months_down(table, 3):
+    if "timestamp" not in table and (by_month := months_down(table, 3)):
         return by_month
     sample = Sample(table)
     columns = _of_figures(table, sample)
