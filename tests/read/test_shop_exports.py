@@ -222,3 +222,9 @@ def test_a_days_sales_may_be_before_or_after_its_refunds():
     assert "net sales of 780.00" in message and "net sales of 800.00" in message
     run(message.splitlines()[-3].strip().removeprefix("forecast "))
     assert as_json("check a.csv")["net_sales"] == 780
+
+
+def test_a_price_that_falls_with_its_discount_is_after_it():
+    head = "Order ID,Item,Qty,Price,Discount %\n1,Tea,2,5.00,0\n2,Pie,1,8.00,0\n"
+    assert net_sales(f"{head}3,Tea,2,4.00,20\n4,Pie,3,7.20,10\n") == approx(18 + 8 + 21.6)
+    assert net_sales(f"{head}3,Tea,2,5.00,20\n4,Pie,3,8.00,10\n") == approx(18 + 8 + 21.6)

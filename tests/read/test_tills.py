@@ -25,6 +25,15 @@ EXPORTS = {
         3,
         30 + 35 + 20,
     ),
+    "DoorDash summary": (
+        "Store Name,Transactions Start Local Date,Transactions End Local Date,Subtotal,Commission,"
+        "Estimated Payout,Discounts,Customer Discounts from Marketing | (Funded by You),"
+        "Customer Discounts from Marketing | (Funded by DoorDash),DoorDash Marketing Credit\n"
+        "Elm St,2026-03-09,2026-03-15,900.00,90.00,770.00,-12.00,-40.00,-5.00,5.00\n"
+        "Oak St,2026-03-09,2026-03-15,500.00,50.00,450.00,0.00,0.00,0.00,0.00\n",
+        None,
+        860 + 500,
+    ),
     "Flipdish overview": (
         "Order time,Gross sales,Tax on gross sales,Tips,Revenue\n"
         "2026-03-13,500.00,67.50,12.00,579.50\n"

@@ -101,8 +101,8 @@ def _discount(
     stages = {stage(rung) for rung in ladder.rungs}
     if sales.settled:
         return off if stages <= set(LISTED) else [inside]
-    if stages <= set(LISTED):
-        return off
+    if stages <= set(LISTED):  # unless the price is what was paid, and falls with each discount
+        return [inside] if stages == {PRICE} and _keeps_prices(sales, first, profile) else off
     has_tax = _has_tax(ladder)
     if PRICE in stages:  # quantity × price is before it, unless the price is what was paid
         verdict = _is_off_already(sales, first, profile)
@@ -132,21 +132,26 @@ def _could_come_off(discount: Figure, sales: Figure) -> bool:
 
 def _is_off_already(sales: Figure, discount: Figure, profile: Profile) -> bool | None:
     """By which reading keeps each item at its price, or else makes the discounts round rates."""
-    if profile.item is not None and not discount.term.of_order and not sales.term.of_order:
-        given = discount.lines > 0
-        before = sales.lines + discount.lines
-        if discount.term.form == "rate":
-            before = ratio(sales.lines, 1 - ratio(discount.lines, sales.lines))
-        usual = np.full(profile.item.max() + 1, np.nan)
-        usual[profile.item[~given]] = ratio(sales.lines, profile.quantity)[~given]
-        if (known := given & (usual[profile.item] > 0)).any():
-            listed = (usual[profile.item] * profile.quantity)[known]
-            fits = [patterns.close(own[known], listed).mean() for own in (before, sales.lines)]
-            if abs(fits[0] - fits[1]) > CLEARLY:
-                return bool(fits[0] > fits[1])
-    if discount.term.form == "rate":
-        return None
+    verdict = _keeps_prices(sales, discount, profile)
+    if verdict is not None or discount.term.form == "rate":
+        return verdict
     return _rounder(discount.orders, sales.orders + discount.orders, sales.orders, DISCOUNT_STEP)
+
+
+def _keeps_prices(sales: Figure, discount: Figure, profile: Profile) -> bool | None:
+    """Whether items are at their usual price with the discount added back, or as they stand."""
+    if profile.item is None or discount.term.of_order or sales.term.of_order:
+        return None
+    given, before = discount.lines > 0, sales.lines + discount.lines
+    if discount.term.form == "rate":
+        before = ratio(sales.lines, 1 - ratio(discount.lines, sales.lines))
+    usual = np.full(profile.item.max() + 1, np.nan)
+    usual[profile.item[~given]] = ratio(sales.lines, profile.quantity)[~given]
+    if not (known := given & (usual[profile.item] > 0)).any():
+        return None
+    listed = (usual[profile.item] * profile.quantity)[known]
+    fits = [patterns.close(own[known], listed).mean() for own in (before, sales.lines)]
+    return bool(fits[0] > fits[1]) if abs(fits[0] - fits[1]) > CLEARLY else None
 
 
 def _rounder(part: Array, one: Array, other: Array, step: float) -> bool | None:
