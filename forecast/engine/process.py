@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from forecast.arrays import Array
+from forecast.arrays import Array, ratio
 from forecast.frozen import frozen
 
 SOLAR_YEAR = 365.25
@@ -26,6 +26,9 @@ ALL_PARTS = 0.8  # and of a factor that they share
 UNSEEN_SEASON = 0.4  # times EACH_PART, for a season that has not yet come round again
 TOO_LARGE = 6.0  # standard errors, for a spell; there are thousands to choose from
 STEP_ODDS = 1.2  # times easier for a step, since there are far fewer of those
+SEEN_AGAIN = 4.0  # standard errors, for one that comes at the same time in two years
+GLIMPSE = 0.1  # of its days, that another year must have seen
+SEASON_ODDS = 0.9  # of a spell's evidence, that a season needs: its ends are not chosen to fit
 LASTING_DAYS = 30  # a spell that has run for these has a 63% chance of lasting
 LONGEST_LOOK = 10  # days that one observation counts for in that, however long it is
 COMES_AGAIN = 0.5  # the chance for a spell that no other year can speak to
@@ -60,6 +63,11 @@ class Runs:
         """The part of each run that lies between two days."""
         inside = np.minimum(self.end, end) - np.maximum(self.first, first)
         return np.maximum(inside, 0) / (self.end - self.first)
+
+    def every_year(self, first: float, end: float) -> Array:
+        """The same, of those days in any year."""
+        years = np.arange(-5, (self.end.max() - first) // SOLAR_YEAR + 1)[:, None] * SOLAR_YEAR
+        return np.minimum(self.share(first + years, end + years).sum(axis=0), 1)
 
     @cached_property
     def kernels(self) -> Array:
@@ -218,15 +226,18 @@ class Process:
         is_long = np.ptp(runs.middle[seen]) > GROWTH_YEARS * SOLAR_YEAR
         if is_long and clarity > (CLEAR if errors < TOO_LARGE else errors):
             return [Term("growth", growth, rate**2)]
+        once = runs.share(first, end)
+        # A spell of most of a year may as well be the rest of that year, seen on either side of it.
+        is_short = end - first < SOLAR_YEAR / 2
+        season = (first, end) if is_short else (end, max(first + SOLAR_YEAR, end))
+        yearly = runs.every_year(*season)
+        elsewhere = ratio(yearly[seen].sum(), runs.share(*season)[seen].sum()) - 1
+        clarity, rate = tried(yearly)
+        if elsewhere > GLIMPSE and clarity > max(SEASON_ODDS * tried(once)[0], SEEN_AGAIN):
+            return [Term("season", yearly, VAGUE * rate**2)]
         if errors < TOO_LARGE:
             return []
-        once = runs.share(first, end)
         size = tried(once)[1]
-        years = np.arange(-5, (runs.end.max() - first) // 365 + 1)[:, None] * SOLAR_YEAR
-        yearly = np.minimum(runs.share(first + years, end + years).sum(axis=0), 1)
-        elsewhere = (yearly - once)[seen].sum() / once[seen].sum()
-        if end - first < SOLAR_YEAR / 2 and elsewhere > 0.5 and tried(yearly)[0] > tried(once)[0]:
-            return [Term("season", yearly, VAGUE * size**2)]
         ahead = (np.arange(len(once)) >= runs.past) * 1.0
         if stop == len(seen):
             lasted = min(end - first, LONGEST_LOOK * (stop - start))
@@ -234,7 +245,7 @@ class Process:
             ahead = runs.share(end, np.inf)
             series.jumps.append(size)
         else:
-            may_be_yearly = elsewhere < 0.5 and end - first < SOLAR_YEAR / 2 and start > 0
+            may_be_yearly = elsewhere < 0.5 and is_short and start > 0
             chance = COMES_AGAIN if may_be_yearly else 0
             ahead = ahead * yearly
         terms = [Term("spell", once + chance * ahead, VAGUE * size**2)]

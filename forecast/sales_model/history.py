@@ -22,6 +22,7 @@ ESTABLISHED = 28  # days of sales that an outlet needs, for its end to be taken 
 # A last period is cut short if it falls under this share of its like, and by more than so many
 # times the usual change over the last few periods. These were judged from real chains.
 PART_OF_DAY, PART_OF_PERIOD, TIMES_USUAL, FEW = 0.5, 0.75, 4, 8
+BEFORE, AFTER = (1, 2, 3), (-1, -2, -3)  # the periods that one is set against, counted back
 
 
 @frozen
@@ -163,13 +164,15 @@ def _cut_short(past: History) -> Array:
         end = len(rates) - back
         return rates[end - length : end].mean(axis=0) if end >= length else np.zeros(rates.shape[1])
 
-    def change(back: int) -> float:
-        now, earlier = level(back), np.median([level(back + n * step) for n in (1, 2, 3)], axis=0)
-        both = (now > 0) & (earlier > 0)
-        return float(np.median(ratio(now, earlier)[both])) if both.any() else 1.0
+    def change(back: int, against: Sequence[int] = BEFORE) -> float:
+        now, others = level(back), np.median([level(back + n * step) for n in against], axis=0)
+        both = (now > 0) & (others > 0)
+        return float(np.median(ratio(now, others)[both])) if both.any() else 1.0
 
     usual = np.median([abs(np.log(change(n * step))) for n in range(1, FEW + 1)])
-    last_year = change(WHOLE_WEEKS if length < 4 * 7 else YEAR)
+    year = WHOLE_WEEKS if length < 4 * 7 else YEAR
+    has_earlier = len(rates) >= year + length + 2 * step
+    last_year = change(year, BEFORE if has_earlier or length > year / 4 else AFTER)
     part = PART_OF_DAY if length == 1 else PART_OF_PERIOD
     return last & (change(0) / min(last_year, 1) < min(part, np.exp(-TIMES_USUAL * usual)))
 
