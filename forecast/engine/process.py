@@ -25,11 +25,12 @@ EACH_PART = 0.5  # the prior deviation of the log of each part's size
 ALL_PARTS = 0.8  # and of a factor that they share
 UNSEEN_SEASON = 0.4  # times EACH_PART, for a season that has not yet come round again
 TOO_LARGE = 6.0  # standard errors, for a spell; there are thousands to choose from
-STEP_ODDS = 1.2  # times easier for a step, since there are far fewer of those
-SEEN_AGAIN = 4.0  # standard errors, for one that comes at the same time in two years
+STEP_ODDS = 1.5  # times easier for a step, since there are far fewer of those
+SEEN_AGAIN = 4.0  # for one that comes at the same time in two years
 GLIMPSE = 0.1  # of its days, that another year must have seen
 SEASON_ODDS = 0.9  # of a spell's evidence, that a season needs: its ends are not chosen to fit
 LASTING_DAYS = 30  # a spell that has run for these has a 63% chance of lasting
+PRICES_LAST = 18  # the same for a step in prices
 LONGEST_LOOK = 10  # days that one observation counts for in that, however long it is
 COMES_AGAIN = 0.5  # the chance for a spell that no other year can speak to
 GROWTH_KEPT = 0.8  # of a steady rate of growth
@@ -70,6 +71,15 @@ class Runs:
         return np.minimum(self.share(first + years, end + years).sum(axis=0), 1)
 
     @cached_property
+    def months(self) -> Array:
+        """Runs × the months of the year: the part of each run that is in each."""
+        start, days = self.first.min(), self.end - self.first
+        dates = np.arange(start, self.end.max()).astype("datetime64[D]")
+        month = dates.astype("datetime64[M]").astype(int) % 12
+        running = np.vstack([np.zeros(12), np.cumsum(np.eye(12)[month], axis=0)])
+        return (running[self.end - start] - running[self.first - start]) / days[:, None]
+
+    @cached_property
     def kernels(self) -> Array:
         """Parts × runs × runs, at a size of 1. The walk and the slope start from nothing today."""
         whole_weeks = -((self.first.min() - self.now) // 7)
@@ -81,16 +91,11 @@ class Runs:
         # The weeks between today and each week, which its level has moved through.
         between = (time * time[:, None] > 0) & (np.abs(time) <= np.abs(time)[:, None])
         through = weeks @ (np.sign(time)[:, None] * between)
-        dates = np.arange(self.first.min(), self.end.max()).astype("datetime64[D]")
-        month = dates.astype("datetime64[M]").astype(int) % 12
-        running = np.vstack([np.zeros(12), np.cumsum(np.eye(12)[month], axis=0)])
-        start, days = self.first.min(), self.end - self.first
-        months = (running[self.end - start] - running[self.first - start]) / days[:, None]
         slope = through @ np.exp(-apart / SLOPE_WEEKS) @ through.T * (7 / SOLAR_YEAR) ** 2
         swings = apart / SLOW_WEEKS, apart / QUICK_WEEKS
         seasons = 2 * round_the_year**2 / BROAD**2, round_the_year * SOLAR_YEAR / np.pi / FINE_DAYS
         by_weeks = (weeks @ np.exp(-distance) @ weeks.T for distance in (*swings, *seasons))
-        return np.array([through @ through.T, slope, *by_weeks, months @ months.T])
+        return np.array([through @ through.T, slope, *by_weeks, self.months @ self.months.T])
 
 
 @frozen
@@ -130,7 +135,7 @@ def _as_slice(rows: Array) -> Array | slice:
 class Process:
     runs: Runs
     sizes: Array  # each part's deviation, and last a factor on the deviation of the noise
-    lasting_days: float = LASTING_DAYS
+    of_prices: bool = False  # whose steps are sooner believed, and are no seasons
 
     @cached_property
     def shared(self) -> Array:
@@ -227,9 +232,9 @@ class Process:
         if is_long and clarity > (CLEAR if errors < TOO_LARGE else errors):
             return [Term("growth", growth, rate**2)]
         once = runs.share(first, end)
-        # A spell of most of a year may as well be the rest of that year, seen on either side of it.
+        # A long spell may as well be what lies between two years' seasons.
         is_short = end - first < SOLAR_YEAR / 2
-        season = (first, end) if is_short else (end, max(first + SOLAR_YEAR, end))
+        season = (first, end) if is_short else (end, end + (first - end) % SOLAR_YEAR)
         yearly = runs.every_year(*season)
         elsewhere = ratio(yearly[seen].sum(), runs.share(*season)[seen].sum()) - 1
         clarity, rate = tried(yearly)
@@ -239,21 +244,25 @@ class Process:
             return []
         size = tried(once)[1]
         ahead = (np.arange(len(once)) >= runs.past) * 1.0
+        may_be_yearly = elsewhere < 0.5 and is_short and start > 0
+        # Even one that has lasted may be a season, if no other year has seen those days.
+        doubt = COMES_AGAIN * (1 - COMES_AGAIN) if may_be_yearly and not self.of_prices else 0
         if stop == len(seen):
             lasted = min(end - first, LONGEST_LOOK * (stop - start))
-            chance = 1 - np.exp(-((lasted / self.lasting_days) ** 2))
+            chance = 1 - np.exp(
+                -((lasted / (PRICES_LAST if self.of_prices else LASTING_DAYS)) ** 2)
+            )
             ahead = runs.share(end, np.inf)
             series.jumps.append(size)
         else:
-            may_be_yearly = elsewhere < 0.5 and is_short and start > 0
             chance = COMES_AGAIN if may_be_yearly else 0
             ahead = ahead * yearly
         terms = [Term("spell", once + chance * ahead, VAGUE * size**2)]
         # It seldom begins or ends just where an observation does.
         for run in (seen[n] for n in (start - 1, stop) if 0 <= n < len(seen) - 1):
             terms.append(Term("edge", (np.arange(len(once)) == run) * 1.0, (EDGE * size) ** 2))
-        if 0 < chance < 1:
-            terms.append(Term("spell", ahead, size**2 * chance * (1 - chance)))
+        if doubt := max(doubt, chance * (1 - chance)):
+            terms.append(Term("spell", ahead, size**2 * doubt))
         return terms
 
     def posterior(self, series: Series, precision: Array) -> "Posterior":

@@ -22,7 +22,9 @@ from forecast.records.days import (
     sums_between,
 )
 from forecast.records.log import Log
-from forecast.records.takings import Takings
+from forecast.records.tables import CLOSED
+from forecast.records.takings import Takings, gaps
+from forecast.sales_model.calendar import day_of_year
 from forecast.sales_model.chain import Chain
 from forecast.sales_model.history import MOST_DAYS
 from forecast.sales_model.model import Model
@@ -37,6 +39,7 @@ from forecast.sales_model.rhythm import (
 from forecast.settings import USUAL_ELASTICITY, value_of
 
 YOUNG = 180  # days, for which an outlet is said to be settling
+LONG_BREAK = 45  # days; longer than one month's missing total
 PORTION_DAYS = 14
 
 
@@ -194,6 +197,17 @@ def _whole_months(edges: Array, sums: Array) -> pd.DataFrame:
     return pd.DataFrame({"month": edges[:-1][whole].astype("datetime64[D]"), "actual": sums[whole]})
 
 
+def _unexplained_gap(model: Model) -> Array:
+    """The last year's longest run of days with no sales anywhere, unless it is a known closure."""
+    past = model.history
+    lengths = gaps(past.traded.sum(axis=1, keepdims=True) > 0)[:, 0]
+    is_listed = past.calendar.at_outlets(CLOSED, past.days, past.outlets).any(axis=1)
+    is_yearly = model.open_days.yearly[day_of_year(past.days)].any(axis=1)
+    is_long = np.isfinite(lengths) & (lengths >= LONG_BREAK) & (past.days >= past.end - YEAR)
+    gap = is_long & ~is_listed & ~is_yearly
+    return gap & (lengths == lengths[gap].max(initial=0))
+
+
 def _notes(chain: Chain, model: Model, names: Array, end: int) -> Iterator[Note]:
     past, calendar = model.history, chain.calendar
     if not model.knows_season:
@@ -203,6 +217,12 @@ def _notes(chain: Chain, model: Model, names: Array, end: int) -> Iterator[Note]
         )
     if model.open_days.shut.any():
         yield warning(f"Taken as shut, and so not forecast: {listed(names[model.open_days.shut])}.")
+    if (gap := _unexplained_gap(model)).any():
+        first, last = (date_of(day) for day in past.days[gap][[0, -1]])
+        yield warning(
+            f"There are no sales from {first} to {last}, which is not expected again. If you close "
+            "then every year, give the next dates as a closed event."
+        )
     if (young := past.opened > past.end - YOUNG).any():
         yield Note(f"Still settling after opening, which is allowed for: {listed(names[young])}.")
     if not calendar.country and past.is_daily:

@@ -14,7 +14,6 @@ from forecast.arrays import Array, ratio
 from forecast.cores import side_by_side
 from forecast.engine.process import (
     ANY_LEVEL,
-    LASTING_DAYS,
     PARTS,
     Posterior,
     Process,
@@ -37,7 +36,6 @@ CHAIN = np.array([0.011, 0.05, 0.035, 0.025, 0.04, 0.03, 0.03, 1])
 OUTLET = np.array([0.012, 0.025, 0.025, 0.018, 0.02, 0.01, 0.005, 1])
 DRIFT = 0.02  # a year: what sales are expected to gain before they show otherwise
 STEADIER = 3  # times, that an average bill is than the number of orders
-PRICES_LAST = 18  # days; a step in the bill is sooner believed than one in the orders
 SAMPLED = 12  # outlets that the sizes are fitted to
 SETTLED = 91  # days, after which a new outlet counts towards the chain's level
 MATURE = 120  # and towards the size of a typical outlet
@@ -46,6 +44,7 @@ WILD = 1.6  # times the misfit expected, from which an outlet gets sizes of its 
 LEAST_WALK = 0.004  # a week; sales that have never moved may still do so
 LARGEST_JUMP = 0.05  # the variance with which a past step counts towards steps to come
 FESTIVAL = 0.5  # the deviation of a named day's effect, where only longer periods show it
+DECEMBER = 0.15  # and of December's, which stands out however steady the other months are
 IN_WEEKS = 400  # days ahead; past them, the level goes by months
 POLISHES = 4  # rounds of taking out the outlets' levels and the chain's in turn
 
@@ -105,26 +104,28 @@ def fit(history: History, until: int = 0, of_bills: bool = False) -> Model:
     busy = np.exp(effects.on(days, history.calendar, history.outlets))
     if of_bills:
         open_days, chance = OpenDays.always(len(history.outlets)), np.ones_like(busy)
-        scale, rate, lasting = np.append(np.full(len(PARTS), 1 / STEADIER), 1), 0.0, PRICES_LAST
+        scale, rate = np.append(np.full(len(PARTS), 1 / STEADIER), 1), 0.0
     else:
         open_days = learn_open_days(history)
-        scale, rate, lasting = np.ones(len(CHAIN)), DRIFT, LASTING_DAYS
+        scale, rate = np.ones(len(CHAIN)), DRIFT
         chance = open_days.on(days, history.calendar, history.outlets)
     seen = observe(history, busy, chance, effects.noise, IN_WEEKS)
     runs = seen.runs
     events, drift = _events(history, runs), rate * (runs.middle - runs.now) / YEAR
+    if not of_bills:
+        events.append(Term("season", runs.months[:, -1], DECEMBER**2))
     seen = replace(seen, values=seen.values - drift[: runs.past, None])
     chain, sizes, level = None, np.zeros(len(CHAIN)), np.zeros(len(runs.first))
     if np.count_nonzero(seen.has_any) > 1:
         series = _chain_series(seen, history, events)
-        process, (chain,) = _condition(Process(runs, CHAIN * scale, lasting), [series])
+        process, (chain,) = _condition(Process(runs, CHAIN * scale, of_bills), [series])
         chain = replace(chain, covariance=chain.covariance + _steps_to_come(runs, [series]))
         sizes, level, events = process.sizes, chain.mean, []
 
     lift, count = learn_openings(seen, level, history.opened)
     priors = _priors(seen, level, history, lift)
     each = [outlet_series(seen, n, level, prior, events) for n, prior in enumerate(priors)]
-    process = Process(runs, (OUTLET if chain else CHAIN) * scale, lasting)
+    process = Process(runs, (OUTLET if chain else CHAIN) * scale, of_bills)
     process, outlets = _condition(process, each)
     to_come, chance = drift[runs.past :], chance * ~open_days.shut
     outlets = [replace(own, mean=own.mean + drift, growth=own.growth + to_come) for own in outlets]

@@ -14,6 +14,7 @@ from forecast.sales_model.history import History
 # many of the outlet's daily deviations above them. Both are assumed.
 ONE_OFF_TIMES, ONE_OFF_DEVIATIONS = 4, 5
 FEWEST_OTHERS = 3  # days of that week, to compare it with
+HALF_WEEK = 3  # days, by which a week is stretched or cut short to end with a month
 
 
 @frozen
@@ -61,13 +62,15 @@ class _Periods(NamedTuple):
 
 
 def _weeks(history: History, busy: Array, noise: Array) -> _Periods:
-    """Single days, gathered into weeks that run up to the last."""
+    """Single days, gathered into weeks that run up to the last, and end with each month."""
     start, now = history.start, history.end
-    edges = np.union1d(np.arange(now, start, -7), start)
+    weeks = np.union1d(np.arange(now, start, -7), start)
     if now == start:
-        return _Periods(edges[:0], edges[:0], *np.zeros((3, 0, len(history.outlets))))
+        return _Periods(weeks[:0], weeks[:0], *np.zeros((3, 0, len(history.outlets))))
     busy = busy[: now - start]
-    opened = (history.daily > 0) & ~_one_offs(history.daily / busy, edges - start, noise)
+    opened = (history.daily > 0) & ~_one_offs(history.daily / busy, weeks - start, noise)
+    firsts = month_edges(start, now)  # on which prices and seasons mostly change
+    edges = np.union1d(weeks[np.abs(weeks[:, None] - firsts).min(axis=1) > HALF_WEEK], firsts)
     sales, expected, days = (
         np.add.reduceat(values, edges[:-1] - start, dtype=float)
         for values in (history.daily * opened, busy * opened, opened)

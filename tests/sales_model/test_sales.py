@@ -197,3 +197,54 @@ def test_portions_and_hours_from_a_log():
     assert found.portions.to_numpy() == approx(np.array([[3] * 14, [1] * 14]), rel=0.02)
     assert found.hours.query("orders > 0")["hour"].tolist() == [12, 19]
     assert "twelve months from 1 May 2026" in run("sales a").stdout
+
+
+def next_year(first, last, factor, by_month):
+    """The forecast ÷ what the next 365 days bring, where a day takes 100 × factor(day)."""
+    table = flat(first, last)
+    table["net_sales"] *= factor(pd.DatetimeIndex(table["date"]))
+    if by_month:
+        months = table["date"].dt.strftime("%Y-%m").rename("month")
+        table = table.groupby(months)["net_sales"].sum().reset_index()
+    truth = 100 * factor(pd.date_range(last, periods=366)[1:]).sum()
+    return forecast.forecast_sales(table).next_year.estimate / truth
+
+
+@pytest.mark.parametrize("by_month", [False, True])
+@pytest.mark.parametrize(
+    ("first", "last", "months", "times"),
+    [
+        ("2026-01-01", "2026-12-31", [12], 1.6),
+        ("2025-12-01", "2026-12-31", [12], 1.6),
+        ("2025-11-01", "2026-12-31", [12], 1.3),
+        ("2025-07-01", "2026-08-31", [6, 7, 8], 2),
+        ("2025-08-01", "2026-08-31", [8], 0.4),
+    ],
+)
+def test_records_that_end_in_a_season_do_not_stay_at_its_level(
+    first, last, months, times, by_month
+):
+    def factor(days):
+        return np.where(days.month.isin(months), times, 1)
+
+    assert next_year(first, last, factor, by_month) == approx(1, abs=0.05)
+
+
+def test_a_step_on_new_years_day_is_neither_season_nor_growth():
+    def factor(days):
+        return np.where(days.year > 2024, 1.15, 1)
+
+    assert next_year("2024-01-01", "2025-12-31", factor, False) == approx(1, abs=0.03)
+
+
+def test_a_first_year_that_ends_in_a_peak_has_a_range_that_holds_a_season_too():
+    table = flat("2025-09-01", "2026-08-31")
+    table.loc[table["date"] >= "2026-06-01", "net_sales"] = 150
+    year = forecast.forecast_sales(table).next_year
+    assert year.low < 273 * 100 + 92 * 150 < 365 * 150 < year.high
+
+
+def test_one_winter_without_sales_is_named():
+    table = flat("2025-09-01", "2026-08-31")
+    table = table[~table["date"].dt.month.isin([12, 1, 2])]
+    assert "no sales from 2025-12-01 to 2026-02-28" in " ".join(command(table)["notes"])
