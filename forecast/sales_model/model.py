@@ -44,7 +44,7 @@ WILD = 1.6  # times the misfit expected, from which an outlet gets sizes of its 
 LEAST_WALK = 0.004  # a week; sales that have never moved may still do so
 LARGEST_JUMP = 0.05  # the variance with which a past step counts towards steps to come
 FESTIVAL = 0.5  # the deviation of a named day's effect, where only longer periods show it
-DECEMBER = 0.15  # and of December's, which stands out however steady the other months are
+YEAR_END = 0.12  # and of December's, and of November's with it, however steady other months are
 IN_WEEKS = 400  # days ahead; past them, the level goes by months
 POLISHES = 4  # rounds of taking out the outlets' levels and the chain's in turn
 
@@ -113,7 +113,7 @@ def fit(history: History, until: int = 0, of_bills: bool = False) -> Model:
     runs = seen.runs
     events, drift = _events(history, runs), rate * (runs.middle - runs.now) / YEAR
     if not of_bills:
-        events.append(Term("season", runs.months[:, -1], DECEMBER**2))
+        events += [Term("season", runs.months[:, -n:].sum(axis=1), YEAR_END**2) for n in (1, 2)]
     seen = replace(seen, values=seen.values - drift[: runs.past, None])
     chain, sizes, level = None, np.zeros(len(CHAIN)), np.zeros(len(runs.first))
     if np.count_nonzero(seen.has_any) > 1:
