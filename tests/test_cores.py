@@ -15,7 +15,7 @@ from conftest import as_json, write
 from forecast.cores import Task, side_by_side
 
 
-def test_small_blocks_give_the_same_forecast(monkeypatch):
+def test_small_blocks_of_sparse_matrices_give_the_same_forecast(monkeypatch):
     def figures():
         result = as_json("city --from example:kochi --to example:chennai --no-report")
         return pd.json_normalize(result["forecasts"]).select_dtypes("number").to_numpy(float)
@@ -23,6 +23,7 @@ def test_small_blocks_give_the_same_forecast(monkeypatch):
     whole = figures()
     monkeypatch.setattr("forecast.arrays.BLOCK", 300)
     monkeypatch.setattr("forecast.engine.patterns.ROWS", 100)
+    monkeypatch.setattr("forecast.matrices.SMALL", 0)
     assert whole.size > 30
     np.testing.assert_allclose(figures(), whole, rtol=1e-7, atol=1e-9)
 

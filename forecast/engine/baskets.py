@@ -6,12 +6,12 @@ from dataclasses import field
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from forecast.arrays import Array, look_up, ratio, sum_by
 from forecast.engine.calibration import Fit
 from forecast.engine.patterns import Patterns
 from forecast.frozen import frozen
+from forecast.matrices import Matrix, by_entries, by_rows
 from forecast.records.log import Log
 from forecast.records.tickets import Tickets
 
@@ -26,10 +26,10 @@ class Lines:
     items: int
 
     @cached_property
-    def _matrix(self) -> scipy.sparse.coo_array:
+    def _matrix(self) -> Matrix:
         """Products are twice as fast in this form as by rows, which differ in length."""
         shape = len(self.orders), self.items
-        return scipy.sparse.coo_array((self.values, (self.orders.of_line, self.item)), shape)
+        return by_entries(self.orders.of_line, self.item, self.values, shape)
 
     def by_order(self, of_items: Array) -> Array:
         """Each order's sum, with a factor for each item."""
@@ -50,11 +50,8 @@ class Lines:
         return sum_by(self.item, self.values, self.items)
 
     @cached_property
-    def rows(self) -> scipy.sparse.csr_array:
-        starts = self.orders.starts.astype(self.item.dtype)
-        return scipy.sparse.csr_array(
-            (self.values, self.item, starts), (len(self.orders), self.items)
-        )
+    def rows(self) -> Matrix:
+        return by_rows(self.orders.starts, self.item, self.values, self.items)
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -95,7 +92,7 @@ class Baskets:
             Lines(orders, item, own, len(items))
             for own in (log.units[kept], log.net[kept] * look_up(factor, item))
         )
-        squares = refunds.multiply(refunds).sum(axis=0)
+        squares = (refunds * refunds).sum(axis=0)
         return cls(items, is_order, units, money, log.sizes[is_order], squares)
 
     def __len__(self) -> int:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import scipy
 
 from forecast.arrays import Array, ratio
+from forecast.matrices import Matrix, by_entries
 
 SAMPLE = 30_000  # orders, which say all that is needed about what goes with what
 OWN_PART = 200  # best sellers that get a part of their own; the others go by their price
@@ -25,7 +25,7 @@ def sample(orders: Any) -> Any:
     return orders[np.sort(np.random.default_rng(0).choice(count, SAMPLE, replace=False))]
 
 
-def order_parts(units: scipy.sparse.csr_array, paid: Array) -> Array:
+def order_parts(units: Matrix, paid: Array) -> Array:
     """The part of an order that one unit of each item makes, given orders × items.
 
     They are the parts that come nearest to adding up to 1 in every order. Where each order has a
@@ -44,21 +44,21 @@ def order_parts(units: scipy.sparse.csr_array, paid: Array) -> Array:
     best = np.argsort(-sold, kind="stable")[:OWN_PART]
     rows = np.append(np.arange(items), best)
     columns = np.append(band, PRICE_BANDS + np.arange(len(best)))
-    basis = scipy.sparse.csr_array((start[rows], (rows, columns)), (items, PRICE_BANDS + len(best)))
+    basis = by_entries(rows, columns, start[rows], (items, PRICE_BANDS + len(best)), units)
     x = units @ basis
     weight = np.minimum(1, (PARTY * np.median(sizes) / sizes) ** 2)  # a party is not the rule
-    gram = (x.T @ x.multiply(weight[:, None])).toarray()
+    gram = x.T @ (x * weight[:, None])
     # With no pattern to find, every part is `level` times its start; so that is what is assumed.
     whole = units @ start
     level = weight @ whole / (weight @ whole**2)
     noise = max(np.average((1 - level * whole) ** 2, weights=weight), LEAST_NOISE)
-    caution = np.where(np.arange(len(gram)) < PRICE_BANDS, 1, OWN_CAUTION) * CAUTION * noise
+    caution = np.where(np.arange(x.shape[1]) < PRICE_BANDS, 1, OWN_CAUTION) * CAUTION * noise
     moves = np.linalg.solve(gram + np.diag(caution), x.T @ (weight * (1 - level * whole)))
     parts = np.maximum(level * start + basis @ moves, 0)
     return parts * count / (parts @ sold)
 
 
-def as_far_as_shown(parts: Array, units: scipy.sparse.csr_array) -> Array:
+def as_far_as_shown(parts: Array, units: Matrix) -> Array:
     """A mix moves the size of an order only by the share of that size which the parts explain.
 
     That is all of it where each order has one main, and under half at a grocer or a takeaway.

@@ -7,18 +7,18 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from forecast.arrays import Array, compact, in_blocks, look_up, sum_by
 from forecast.frozen import frozen
+from forecast.matrices import Matrix, by_rows, entries_by_row
 
 ROWS = 1 << 17  # in a block of the matrix; chosen by timing
-FRACTIONS = 1_000_003  # quantities are told apart down to one part in this prime
+SALT = 1 << 48  # whole numbers under this add up exactly, in an order of up to 32 units
 
 
 @frozen
 class Patterns:
-    blocks: Sequence[scipy.sparse.csr_array]  # patterns × features
+    blocks: Sequence[Matrix]  # patterns × features
     of_order: Array
 
     @cached_property
@@ -43,20 +43,20 @@ class Patterns:
         parts = in_blocks(lambda rows: weights(rows) @ self._block(rows), len(self.counts), ROWS)
         return np.sum(parts, axis=0)
 
-    def _block(self, rows: slice) -> scipy.sparse.csr_array:
+    def _block(self, rows: slice) -> Matrix:
         return self.blocks[rows.start // ROWS]
 
     @classmethod
-    def _of(cls, features: scipy.sparse.csr_array, examples: Array, of_order: Array) -> Patterns:
+    def _of(cls, features: Matrix, examples: Array, of_order: Array) -> Patterns:
         return cls(in_blocks(lambda rows: features[examples[rows]], len(examples), ROWS), of_order)
 
     @classmethod
-    def of_baskets(cls, features: scipy.sparse.csr_array) -> Patterns:
+    def of_baskets(cls, features: Matrix) -> Patterns:
         codes, distinct = pd.factorize(_hashes(features))
         # Codes go by first appearance, so a pattern's first order is where a higher one comes.
         examples = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
         # Products with the matrix run several times faster when rows of one length are together.
-        lengths = np.minimum(np.diff(features.indptr)[examples], 255).astype(np.uint8)
+        lengths = np.minimum(entries_by_row(features)[examples], 255).astype(np.uint8)
         by_length = np.argsort(lengths, kind="stable")
         rank = np.empty(len(distinct), np.int32)
         rank[by_length] = np.arange(len(distinct))
@@ -76,23 +76,14 @@ class Patterns:
         return cls._of(indicators(count, list(cells), sizes), np.arange(count), cell)
 
 
-def _hashes(features: scipy.sparse.csr_array) -> Array:
-    """Of 64 bits, and linear, so that 2 × Taco equals Taco + Taco in any order of lines."""
-    salt = np.random.default_rng(0).integers(0, 2**64, features.shape[1], np.uint64)
-
-    def of_block(rows: slice) -> Array:
-        starts = features.indptr[rows.start : rows.stop + 1]
-        lines = slice(starts[0], starts[-1])
-        whole = (features.data[lines] * FRACTIONS).astype(np.int64).view(np.uint64)
-        running = np.zeros(len(whole) + 1, np.uint64)
-        np.cumsum(whole * salt.take(features.indices[lines]), out=running[1:])
-        return np.diff(running.take(starts - starts[0]))
-
-    return np.concatenate(in_blocks(of_block, features.shape[0], ROWS))
+def _hashes(features: Matrix) -> Array:
+    """Linear, so that 2 × Taco equals Taco + Taco in any order of lines."""
+    salt = np.random.default_rng(0).integers(0, SALT, features.shape[1]).astype(float)
+    return (features @ salt).view(np.int64)
 
 
-def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> scipy.sparse.csr_array:
+def indicators(rows: int, codes: Sequence[Array], sizes: Sequence[int]) -> Matrix:
     offsets = np.cumsum([0, *sizes])
-    columns = (np.reshape(codes, (len(sizes), rows)).T + offsets[:-1]).ravel()
+    columns = (np.reshape(codes, (len(sizes), rows)).T + offsets[:-1]).ravel().astype(np.intp)
     starts = np.arange(rows + 1) * len(sizes)
-    return scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), (rows, offsets[-1]))
+    return by_rows(starts, columns, np.ones(len(columns)), offsets[-1])

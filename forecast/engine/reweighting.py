@@ -7,13 +7,13 @@ import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 
 from forecast.arrays import Array, ratio
 from forecast.engine.baskets import Baskets
 from forecast.engine.calibration import MET, Fit, calibrate, misfit, rake
 from forecast.engine.patterns import Patterns, indicators
 from forecast.frozen import frozen
+from forecast.matrices import beside
 
 
 @frozen
@@ -149,7 +149,7 @@ def _fit(baskets: Baskets, goal: Array, splits: Sequence[Groups]) -> Fit:
         return calibrate(baskets.units.patterns, goal)
     sizes = [len(split.shares) for split in splits]
     groups = indicators(len(baskets), [split.codes for split in splits], sizes)
-    patterns = Patterns.of_baskets(scipy.sparse.hstack([baskets.units.rows, groups], format="csr"))
+    patterns = Patterns.of_baskets(beside(baskets.units.rows, groups))
     return calibrate(patterns, np.concatenate([goal, *(m.shares for m in splits)]), sum(sizes))
 
 

@@ -6,7 +6,6 @@ the source, and needs no correction.
 """
 
 import numpy as np
-import scipy
 
 from forecast.arrays import Array, ratio
 from forecast.frozen import frozen
@@ -86,6 +85,8 @@ def measured_allowance(errors: Array, rule_of_thumb: float) -> float:
         place = min(int(0.9 * (errors.size + 1) - 1e-9), errors.size - 1)
         measured = np.sort(np.abs(errors), axis=None)[place]
     else:  # too few for a conformal rank
-        measured = scipy.special.stdtrit(n, 0.95) * np.sqrt(np.mean(errors**2))
+        from scipy.special import stdtrit  # slow to load
+
+        measured = stdtrit(n, 0.95) * np.sqrt(np.mean(errors**2))
     trust = 1 if n >= TO_TRUST else n / (n + THUMB_WORTH)
     return float(max(measured, np.sqrt(trust * measured**2 + (1 - trust) * rule_of_thumb**2)))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-import scipy
 
 from forecast.arrays import Array, ratio
 from forecast.engine.parts import sample
 from forecast.engine.shrinkage import credibility
 from forecast.frozen import frozen
+from forecast.matrices import Matrix, beside
 from forecast.names import did_you_mean, key, listed
 from forecast.order_model.order import TINY, Usual, size_of
 from forecast.order_model.target.mix import share_out, too_much
@@ -39,7 +39,7 @@ class Decided:
 class _Habits:
     """Which items are found in the same orders."""
 
-    has: scipy.sparse.csc_array  # orders × items
+    has: Matrix  # orders × items
     chance: Array  # that an order has the item
     alone: Array  # that it has nothing else
 
@@ -47,11 +47,9 @@ class _Habits:
     def of(cls, target: Target) -> _Habits:
         items = len(target.usual)
         if not target.source.orders:
-            return cls(scipy.sparse.csc_array((1, items)), np.zeros(items), np.zeros(items))
-        has = sample(target.source.orders.baskets.units.rows).tocsc()
-        has.sum_duplicates()
-        has.data = (has.data > 0).astype(float)
-        has.resize((has.shape[0], items))
+            return cls(np.zeros((1, items)), np.zeros(items), np.zeros(items))
+        units = sample(target.source.orders.baskets.units.rows)
+        has = (beside(units, np.zeros((units.shape[0], items - units.shape[1]))) > 0).astype(float)
         only = (has @ np.ones(items) == 1) / has.shape[0]
         return cls(has, has.T @ np.ones(has.shape[0]) / has.shape[0], has.T @ only)
 
