@@ -6,27 +6,20 @@ in channels or in outlets is no change in price.
 """
 
 from dataclasses import replace
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from forecast.arrays import Array, by_blocks, compact, ratio, sum_by
 from forecast.frozen import frozen
-from forecast.order_model.source.change_points import spells
+from forecast.order_model.source.spells import EVIDENCE, SETTLED, Spells
 from forecast.records.log import Labels, Log
 from forecast.records.tickets import Tickets
 
-EVIDENCE = 3  # lines that a price needs, and days that a rise needs
 OWN_LIST = 40  # lines from which an outlet's price is followed apart from the other small ones'
-LASTING = 14  # days; a lower price that is briefer is a promotion
-SETTLED = 56  # days after which a lower price is no longer in doubt
-SEASON = 90  # days; a price that goes back within these was temporary
-MOVED = 0.005  # a smaller step, on the log scale, is rounding
 ENOUGH = 300_000  # lines, that show all of the prices that matter
 GRAIN = 1000  # prices are compared to a thousandth
-QUANTILES = (0.3, 0.5, 0.7)  # the cheap, middling and dear lines
 
 
 @frozen
@@ -56,20 +49,6 @@ class PriceHistory:
     otherwise: Array  # each item's factor if the log's last price is read the other way
 
 
-class _Spell(NamedTuple):
-    number: int
-    series: int
-    first: int
-    last: int
-    days: int
-    lines: int
-    low: float
-    median: float
-    high: float
-    mean: float
-    error: float
-
-
 def price_history(whole: Log) -> PriceHistory:
     log = _sample(whole)
     prices, items = Prices.of(log), len(log.items)
@@ -87,11 +66,8 @@ def price_history(whole: Log) -> PriceHistory:
     levels, level = np.unique(prices.price, return_inverse=True)
     lists = _PriceLists.of(log, rows)
     series, level = lists.numbers(log, rows), level[prices.of_line[rows]]
-    found, starts = _spells(series * span + day, level, levels, span)
-    factor, otherwise = np.ones((2, len(starts)))
-    temporary = np.zeros(len(starts), bool)
-    for _, own in groupby(found, lambda spell: spell.series):
-        _judge(list(own), factor, temporary, otherwise)
+    spells = Spells.of(series * span + day, level, levels, span)
+    starts, (factor, temporary, otherwise) = spells.first, spells.judged()
     if (factor == 1).all() and not temporary.any() and (otherwise == 1).all():
         return unchanged
 
@@ -172,73 +148,6 @@ def _cells(log: Log, lines: Array | slice) -> tuple[Array, list[int]]:
             cells *= len(labels.names)
             cells += labels.codes.take(log.tickets.of_line[lines])
     return cells, shape
-
-
-def _spells(when: Array, level: Array, levels: Array, span: int) -> tuple[list[_Spell], Array]:
-    """The spells of the lists that have several, and every spell's first list × span + day."""
-    when, level = np.divmod(np.sort(when * len(levels) + level), len(levels))
-    first = np.flatnonzero(np.diff(when, prepend=-1))
-    lines, days = np.diff(first, append=len(when)), when[first]
-    opens = np.diff(days // span, prepend=-1) > 0
-    new = spells(np.log(levels[level[first + (lines - 1) // 2]]), opens)
-
-    spell, begins = np.repeat(np.cumsum(new) - 1, lines), np.flatnonzero(new)
-    series, ends = days[begins] // span, np.append(begins[1:], len(days))
-    several = np.bincount(series)[series] > 1
-    kept = several[spell]
-    spell, level = np.divmod(np.sort(spell[kept] * len(levels) + level[kept]), len(levels))
-    price, at = levels[level], np.flatnonzero(np.diff(spell, prepend=-1))
-    if not len(at):
-        return [], days[begins]
-    count = np.diff(at, append=len(spell))
-    mean = np.add.reduceat(price, at) / count
-    variance = np.maximum(np.add.reduceat(price**2, at) / count / mean**2 - 1, 0)
-    places = np.arange(len(series)), series, days[begins], days[ends - 1], ends - begins
-    prices = (price[at + (share * count).astype(int)] for share in QUANTILES)
-    columns = *(own[several] for own in places), count, *prices, mean, np.sqrt(variance / count)
-    return list(map(_Spell, *(column.tolist() for column in columns))), days[begins]
-
-
-def _step(old: _Spell, new: _Spell) -> int:
-    """1 for a rise, -1 for a cut, and 0 if the price did not move."""
-    moves = (new.low / old.low, new.median / old.median, new.high / old.high)
-    if min(old.lines, new.lines) < EVIDENCE:
-        return 0
-    if min(moves) > 1 + MOVED:
-        return 1
-    return -1 if max(moves) < 1 - MOVED else 0
-
-
-def _rise(old: _Spell, new: _Spell) -> float:
-    """By medians, which are exact for a plain price, unless the means clearly say otherwise."""
-    by_median, by_mean = new.median / old.median, new.mean / old.mean
-    agree = abs(by_median / by_mean - 1) <= 2 * (old.error + new.error) and old.low == old.high
-    return by_median if agree else by_mean
-
-
-def _judge(own: list[_Spell], factor: Array, temporary: Array, otherwise: Array) -> None:
-    """Fill in one list's spells. A temporary price stays in the log, as a discount would."""
-    regular, before, bases, end = own[0], own[0], [], own[-1]
-    for number, spell in enumerate(own):
-        if step := _step(regular, spell):
-            soon = (later for later in own[number + 1 :] if later.first - spell.first <= SEASON)
-            if step < 0:
-                brief = end.last - own[number - 1].last < LASTING
-            else:
-                brief = end is spell and spell.days < min(EVIDENCE, regular.days)
-            if brief or any(_step(regular, later) != step for later in soon):
-                temporary[spell.number] = True
-            else:
-                before, regular = regular, spell
-        bases.append(regular)
-    other, lasted = 1.0, end.last - regular.first + 1
-    if temporary[end.number] and end.days >= EVIDENCE:
-        other = _rise(regular, end)
-    elif before is not regular and lasted < (SETTLED if before.mean > regular.mean else LASTING):
-        other = _rise(regular, before)
-    for spell, basis in zip(own, bases, strict=True):
-        factor[spell.number] = 1 if basis is regular else _rise(basis, regular)
-        otherwise[spell.number] = other
 
 
 def _since_closed(factor: Array, series: Array, item: Array, day: Array) -> Array:
