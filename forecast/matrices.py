@@ -40,6 +40,12 @@ def beside(left: Matrix, right: Matrix) -> Matrix:
     return _sparse().hstack([_sparse().csr_array(own) for own in (left, right)], format="csr")
 
 
+def widened(matrix: Matrix, width: int) -> Matrix:
+    """A copy, with columns of zeros added."""
+    (height, present), none = matrix.shape, np.zeros(0, int)
+    return beside(matrix, by_entries(none, none, np.zeros(0), (height, width - present)))
+
+
 def entries_by_row(matrix: Matrix) -> Array:
     if isinstance(matrix, np.ndarray):
         return np.count_nonzero(matrix, axis=1)

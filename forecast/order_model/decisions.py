@@ -10,7 +10,7 @@ from forecast.arrays import Array, ratio
 from forecast.engine.parts import sample
 from forecast.engine.shrinkage import credibility
 from forecast.frozen import frozen
-from forecast.matrices import Matrix, beside
+from forecast.matrices import Matrix, widened
 from forecast.names import did_you_mean, key, listed
 from forecast.order_model.order import TINY, Usual, size_of
 from forecast.order_model.target.mix import share_out, too_much
@@ -49,7 +49,7 @@ class _Habits:
         if not target.source.orders:
             return cls(np.zeros((1, items)), np.zeros(items), np.zeros(items))
         units = sample(target.source.orders.baskets.units.rows)
-        has = (beside(units, np.zeros((units.shape[0], items - units.shape[1]))) > 0).astype(float)
+        has = (widened(units, items) > 0).astype(float)
         only = (has @ np.ones(items) == 1) / has.shape[0]
         return cls(has, has.T @ np.ones(has.shape[0]) / has.shape[0], has.T @ only)
 
