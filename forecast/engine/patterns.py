@@ -77,7 +77,10 @@ class Patterns:
 
 
 def _hashes(features: Matrix) -> Array:
-    """Linear, so that 2 × Taco equals Taco + Taco in any order of lines."""
+    """Linear, so that 2 × Taco equals Taco + Taco in any order of lines.
+
+    Among a million different orders, some two share a hash, and so a weight, in one log of 500.
+    """
     salt = np.random.default_rng(0).integers(0, SALT, features.shape[1]).astype(float)
     return (features @ salt).view(np.int64)
 

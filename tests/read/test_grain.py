@@ -1,7 +1,7 @@
 """Tables of sums, split by some label, and tables of sales. Every total is worked by hand."""
 
 import pytest
-from conftest import as_json, refused, write
+from conftest import as_json, refused, run, write
 from pytest import approx
 
 DAYS = range(1, 11)  # which add up to 55
@@ -122,3 +122,14 @@ def test_thousands_sold_are_no_date_and_a_month_may_be_called_an_id():
     assert as_json("check a.csv")["items_sold"] == 2310
     write("a.csv", "month_id,revenue\n2026-01,10\n2026-02,20\n2026-03,30\n")
     assert as_json("check a.csv")["last_day"] == "2026-03-31"
+
+
+def test_rows_that_miss_their_subtotals_are_set_against_all_of_them():
+    rows = (
+        f"2026-03-{day},Fort,{'' if day == 13 else 100}\n2026-03-{day},Juhu,900\n"
+        f"2026-03-{day},Total,1000\n"
+        for day in range(13, 18)
+    )
+    write("days.csv", "Date,Store,Net Sales\n" + "".join(rows))
+    said = " ".join(run("check days.csv").output.split())
+    assert "is 5,000.00 (by the subtotals from row 4 on), but the rows add up to 4,900.00" in said

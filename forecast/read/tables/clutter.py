@@ -285,17 +285,19 @@ def check_totals(table: Table, totals: Table, ours: Array, live: Array) -> Table
     files = len(table.origins)
     sums = [np.bincount(of_row, part, files) for part in (values, values * live, ours)]
     for file in np.unique(of_total[~np.isnan(printed)]):
-        own = printed[(of_total == file) & ~np.isnan(printed)]
+        rows = np.flatnonzero((of_total == file) & ~np.isnan(printed))
         # A grand total, or subtotals with or without one.
-        claims = np.array([*own, *(own.sum() / levels for levels in LEVELS)])
+        claims = np.append(printed[rows], printed[rows].sum() / np.array(LEVELS[: len(rows)]))
         if any(np.isclose(claims, part[file], atol=CENT, rtol=1e-5).any() for part in sums):
             table = table.noting(Format("the printed total agrees with the rows"))
-        else:
-            row = int(np.nanargmax(np.where(of_total == file, printed, np.nan)))
-            text = (
-                f'the printed total under "{table[role].header}" is {printed[row]:,.2f} '
-                f"({totals.where(row).removeprefix(f'{table.address}, ')}), but the rows add up to "
-                f"{sums[0][file]:,.2f}. Rows may be missing from the export."
-            )
-            table = table.noting(warning(text))
+            continue
+        nearest = int(np.abs(claims - sums[0][file]).argmin())
+        is_grand = nearest < len(rows)
+        where = totals.where(rows[nearest if is_grand else 0]).removeprefix(f"{table.address}, ")
+        text = (
+            f'the printed total under "{table[role].header}" is {claims[nearest]:,.2f} '
+            f"({where if is_grand else f'by the subtotals from {where} on'}), but the rows add up "
+            f"to {sums[0][file]:,.2f}. Rows may be missing from the export."
+        )
+        table = table.noting(warning(text))
     return table
