@@ -11,16 +11,15 @@ from forecast.arrays import Array
 
 Matrix = Any
 
-SMALL = 1 << 19  # cells, up to which loading scipy takes longer than it saves; chosen by timing
+SMALL = 1 << 19  # cells; a product with so many takes under 1 ms, and loading scipy about 90
 
 
 def by_rows(starts: Array, columns: Array, values: Array, width: int) -> Matrix:
     """Row r has the entries from starts[r] to before starts[r + 1]."""
     height = len(starts) - 1
     if height * width <= SMALL:
-        return by_entries(
-            np.repeat(np.arange(height), np.diff(starts)), columns, values, (height, width)
-        )
+        rows = np.repeat(np.arange(height), np.diff(starts))
+        return by_entries(rows, columns, values, (height, width))
     return _sparse().csr_array((values, columns, starts.astype(columns.dtype)), (height, width))
 
 

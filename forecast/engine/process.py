@@ -249,9 +249,8 @@ class Process:
         doubt = COMES_AGAIN * (1 - COMES_AGAIN) if may_be_yearly and not self.of_prices else 0
         if stop == len(seen):
             lasted = min(end - first, LONGEST_LOOK * (stop - start))
-            chance = 1 - np.exp(
-                -((lasted / (PRICES_LAST if self.of_prices else LASTING_DAYS)) ** 2)
-            )
+            lasting = PRICES_LAST if self.of_prices else LASTING_DAYS
+            chance = 1 - np.exp(-((lasted / lasting) ** 2))
             ahead = runs.share(end, np.inf)
             series.jumps.append(size)
         else:

@@ -102,9 +102,8 @@ REFUND = """reembolso, devolución, devolução, remboursement, retour, avoir, r
     retoure, gutschrift, rimborso, reso, terugbetaling, pengembalian, retur, iade, वापसी,
     refusion, 返品"""
 SOLD = """venta, pagado, cerrado, completado, entregado, venda, pago, fechado, concluído,
-    concluída, entregue,
-    vente, payé, terminé, livré, réussi, verkauf, bezahlt, abgeschlossen, geliefert,
-    vendita, pagato, chiuso, completato, verkoop, betaald, voltooid, penjualan, lunas,
+    concluída, entregue, vente, payé, terminé, livré, réussi, verkauf, bezahlt, abgeschlossen,
+    geliefert, vendita, pagato, chiuso, completato, verkoop, betaald, voltooid, penjualan, lunas,
     selesai, satış, ödendi, tamamlandı, बिक्री, पूर्ण, salg"""
 # These go into patterns as they stand, so their accents count.
 TOTALS = (

@@ -133,3 +133,29 @@ def test_rows_that_miss_their_subtotals_are_set_against_all_of_them():
     write("days.csv", "Date,Store,Net Sales\n" + "".join(rows))
     said = " ".join(run("check days.csv").output.split())
     assert "is 5,000.00 (by the subtotals from row 4 on), but the rows add up to 4,900.00" in said
+
+
+@pytest.mark.parametrize("name", ["All Saints", "Company Bagh", "Total Mall"])
+def test_an_outlet_that_takes_about_what_the_other_does_is_no_total(name):
+    found = read("date,outlet,sales", lambda n: [f",Fort,{100 + n}", f",{name},{110 - n}"])
+    assert found["net_sales"] == 2100
+
+
+@pytest.mark.parametrize(
+    ("by", "name"),
+    [
+        ("outlet", "Target Plaza"),
+        ("Kiosk", "Plan B"),
+        ("Department", "Counter sales"),
+        ("category", "Sale items"),
+    ],
+)
+def test_a_part_is_not_taken_for_a_budget_or_a_measure_by_one_word_of_its_name(by, name):
+    found = read(f"date,{by},sales", lambda n: [f",Fort,{100 + n}", f",{name},{110 - n}"])
+    assert found["net_sales"] == 2100
+
+
+@pytest.mark.parametrize("other", ["Labour cost", "Orders", "Sales target"])
+def test_other_measures_are_not_added_to_sales(other):
+    found = read("date,Metric,value", lambda n: [f",Store revenue,{100 + n}", f",{other},{20 + n}"])
+    assert found["net_sales"] == 1055

@@ -36,9 +36,7 @@ LISTED = (PRICE, GROSS)  # before any discount
 OWNERS = {"commission", "charge", "cost", "payout"}  # parts that are the owner's to pay or keep
 LARGE = 0.35  # of the sales: a part that is always there and more than this may be a cost
 MOST_READINGS = 8
-SOME_SALES = re.compile(
-    r"(?!total|net|gross)[a-z]+[\W_]+(sales|revenue)", re.I
-)  # as in "Tea sales"
+SOME_SALES = re.compile(r"(?!total|net|gross)[a-z]+[\W_]+(sales|revenue)", re.I)  # "Tea sales"
 # Of the largest figure. These were judged from real exports.
 NO_PART, NO_TOTAL = 0.6, 0.3  # a part is never more than the first, nor a total under the second
 

@@ -10,7 +10,7 @@ from forecast.read.cells.numbers import any_numbers, looks_numeric, numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.files.sheet import found
 from forecast.read.recipes.patterns import NEARLY_ALL
-from forecast.read.roles import FIGURES, GROUPS, MEASURES, MONEY, SUMS
+from forecast.read.roles import FIGURES, GROUPS, MEASURES, MONEY, PLACE, SUMS
 from forecast.read.tables.sample import RUN, Sample
 from forecast.records.basics import CENT, warning
 from forecast.records.tickets import Tickets
@@ -25,8 +25,10 @@ IS_TOTAL = (
 )
 HAS_TOTAL = rf"^[^\pL\pN]*(?:{TOTAL_WORD})(?:$|[^\pL\pN\pM])|\b(?:sub)?totals?\W*$"
 ALL = r"^(all|combined|consolidated|overall|chain|company|group|todos|todas|tous|alle|semua)\b"
+IS_ALL = rf"{ALL}( ({PLACE}|channel|categorie|region|type)e?s?)?( total)?$"
 MOST_LABELS = 10_000  # in a column of outlets or the like
 NEAR_SUM = 0.1  # by which a total may miss its parts, since some may not be listed
+ROUNDING = 1e-4  # or by which it may, if it could be a name, as "All Saints" is
 FENCE = "```"  # ends a table that was pasted from a chat
 GROUP_HEADING = r"^(?:group|category): "
 STATISTIC = r"^(?:min|max|avg|average)\.?$"
@@ -199,7 +201,11 @@ def _total_among(labels: Column, table: Table, total: Array) -> Array:
     if not rows.any():
         return total
     values = _money(table) * ~total
-    return rows & (abs(values[rows].sum() - values[~rows].sum()) < NEAR_SUM * values[rows].sum())
+    is_plain = labels.rows_with(found(labels.values, IS_ALL) | _says_total(labels.values, IS_TOTAL))
+    for own, within in ((rows, ROUNDING), (is_plain, NEAR_SUM)):
+        if abs(values[own].sum() - values[~own].sum()) < within * values[own].sum():
+            return own
+    return total
 
 
 def _has_a_sum_for_each_order(table: Table) -> bool:

@@ -25,7 +25,10 @@ FEWEST_ROWS = 20  # from which a cross of items is more than chance
 SHARING = 0.3  # of the rows must have another sum in their place, for the rows to be bills
 ODD_MINUTE = r"[\sT][0-9]{1,2}[:.h][0-5][1-46-9]"  # at which no period of totals starts
 LABELS = ("item", "outlet", *GROUPS, "type")
-NO_SALES = r"^(budget(ed)?|forecast|target|plan(ned)?|(last|prior|previous) year|ly|py)\b"
+NO_PARTS = {"cost", "tax", "discount", "refund", "payout"}  # as `money_role` names them
+COMPARED = "(budget(ed)?|forecast|target|plan(ned)?|(last|prior|previous) year|ly|py)"
+SALES = r"((net |gross )?(sales|revenue)|amount|total|fy|[0-9]+|\(.*\)|\W)*"
+NO_SALES = f"^{SALES}{COMPARED}{SALES}$"  # "Sales target" is, and "Target Plaza" is not
 
 
 def with_parts(table: Table) -> Table:
@@ -41,8 +44,9 @@ def with_parts(table: Table) -> Table:
     for column in parts:
         table = table.claiming("part", column)
     table = replace(table.having(order_id=None), settled=table.settled | {"order_id"})
+    places = table.every("outlet", "channel", "daypart")  # whatever they are called
     for column in table.every("part"):
-        if names_measures(column) and "item" not in table:
+        if column not in places and names_measures(column) and "item" not in table:
             return _measures_apart(table, column)
     return _without_repeated_sums(table)
 
@@ -94,7 +98,10 @@ def _cross(table: Table) -> list[Column]:
 def names_measures(column: Column) -> bool:
     """ "Gross sales", "Tax" and "Net sales" are no parts of one sum, as "Cash" and "Card" are."""
     roles = [money_role(label) for label in column.distinct()]
-    has_sales = any(role in SUMS for role in roles)
+    # "Counter sales" may be a part, beside "Catering"; but not beside a cost, a tax or a count.
+    plainly = {role for label in column.distinct() for role in roles_of(label)}
+    has_others = "count" in plainly or not NO_PARTS.isdisjoint(roles)
+    has_sales = not plainly.isdisjoint(SUMS) or (has_others and not set(roles).isdisjoint(SUMS))
     return has_sales and len(set(roles)) > 1 and roles.count(None) <= len(roles) / 2
 
 
@@ -102,10 +109,8 @@ def _measures_apart(table: Table, measure: Column) -> Table:
     """With a column for each measure, in place of a row."""
     keys = [c for c in table.every("timestamp", "part") if c is not measure]
     place = pd.MultiIndex.from_arrays([_codes(column)[0] for column in keys]).factorize()[0]
-    first, figures = (
-        np.unique(place, return_index=True)[1],
-        table.first_of(*MONEY, "value", "other"),
-    )
+    first = np.unique(place, return_index=True)[1]
+    figures = table.first_of(*MONEY, "value", "other")
     parts = tuple(column for column in table.every("part") if column is not measure)
     kept = {role: table.columns.get(role, ()) for role in ("timestamp", "outlet", *GROUPS)}
     wide = replace(table, columns=kept | {"part": parts}).having().take(first)

@@ -22,7 +22,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from forecast import progress
 from forecast.names import printable
 from forecast.records.basics import InputError
-from forecast.report.pages.blocks import NAVY, Cell, Chart, Grid, Page, Text
+from forecast.report.pages.blocks import DARK, NAVY, Cell, Chart, Grid, Page, Text
 from forecast.report.pages.spelling import in_axis_units, spell
 from forecast.report.xlsx import charts
 from forecast.report.xlsx.cells import SheetCells, with_cells
@@ -33,7 +33,7 @@ TEXT_STYLES = {
     "title": (16, True, NAVY, None),
     "answer": (13, True, "000000", "E8F0F8"),
     "heading": (12, True, NAVY, None),
-    "body": (11, False, "404040", None),
+    "body": (11, False, DARK, None),
     "small": (9, False, "606060", None),
     "warning": (11, False, "7F3F00", "FDEBD9"),
 }
