@@ -36,7 +36,7 @@ ROLES_SHOWN = {
     "scenarios": {"setting"},
 }
 NOT_IN_LOGS = {"item_code", "replaces", "other", "spill", "name", "modifier", "cost", "daypart"}
-NOT_IN_LOGS |= {"part", "alias", "role", "header", *MEASURES, *ROLES_SHOWN["plan"]}
+NOT_IN_LOGS |= {"part", "shift", "alias", "role", "header", *MEASURES, *ROLES_SHOWN["plan"]}
 ITEMS_SHOWN, FROM_ROWS = 4, 50
 
 

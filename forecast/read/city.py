@@ -64,6 +64,9 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
     reader = Reader(at.name, settled, dict(aliases), shared, notes)
     reader.read(layouts)
     pa.default_memory_pool().release_unused()
+    headers = {header for layout in layouts for header in layout.headers}
+    for read in reader.reads:  # measures that were named in rows have become columns
+        headers |= {column.header for column in read.table.every(*read.table.columns)}
 
     reads, sold, totals, compared = each_sale_once(reader.reads)
     takings, periods = join_totals(totals)
@@ -99,7 +102,7 @@ def read_city(at: Location, overrides: Overrides, aliases: dict[str, str]) -> Ci
         budget=budget,
         files=Files(
             paths=(*at.files, *at.shared),
-            headers=frozenset(header for layout in layouts for header in layout.headers),
+            headers=frozenset(headers),
             overrides=tuple(settled.pairs()),
             columns_file=at.home,
             budget_file=at.budget_file,

@@ -105,6 +105,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     ),
     "time": (f"({BILL}|sales?)?time|timeof(sale|order|day)",),
     "till": ("(till|device|register|terminal|pos|counter)(id|no|number|name)?",),
+    "shift": ("shift(id|no|number|name)?|hour(ofday)?",),
     "outlet": (
         f"{PLACE}?{PLACE}(name)?",
         f"(sales)?{PLACE}(id|{NUMBER})",

@@ -159,3 +159,45 @@ def test_a_part_is_not_taken_for_a_budget_or_a_measure_by_one_word_of_its_name(b
 def test_other_measures_are_not_added_to_sales(other):
     found = read("date,Metric,value", lambda n: [f",Store revenue,{100 + n}", f",{other},{20 + n}"])
     assert found["net_sales"] == 1055
+
+
+def lunch_and_dinner(n):
+    return 100 + n, 200 + n * n % 7  # which add up to 1055 and 2021
+
+
+@pytest.mark.parametrize("by", ["Shop", "Channel", "Shift"])
+@pytest.mark.parametrize(("label", "share"), [("Both", 1), ("Full day", 1), ("Average", 0.5)])
+def test_a_row_that_is_worked_out_from_others_is_left_out(by, label, share):
+    def rows(n):
+        a, b = lunch_and_dinner(n)
+        return [f",A,{a}", f",B,{b}", f",{label},{(a + b) * share}", f",C,{500 + n % 2}"]
+
+    found = read(f"date,{by},sales", rows)
+    assert (found["net_sales"], found["orders"]) == (1055 + 2021 + 5005, None)
+
+
+def test_outlets_that_move_in_step_may_add_up_by_chance():
+    found = read("date,outlet,sales", lambda n: [f",{k},{k * (100 + n)}" for k in (1, 2, 3)])
+    assert found["net_sales"] == 6 * 1055
+
+
+@pytest.mark.parametrize("by", ["Hour", "Shift", "Till"])
+def test_a_days_numbered_parts_are_no_orders(by):
+    found = read(f"date,{by},sales", lambda n: [f",9,{100 + n}", f",10,{2 * n}"])
+    assert (found["net_sales"], found["orders"]) == (1055 + 110, None)
+
+
+@pytest.mark.parametrize("labels", [("Actuals", "Stretch"), ("Sales", "Rent", "Groceries")])
+def test_what_stands_beside_the_actual_sales_is_not_added_to_them(labels):
+    found = read(
+        "date,Line,amount", lambda n: [f",{x},{100 + n + k}" for k, x in enumerate(labels)]
+    )
+    assert found["net_sales"] == 1055
+
+
+def test_the_answers_to_a_question_may_name_measures_that_are_in_rows():
+    days = (f"2026-03-{n:02},Sales,{1000 + n}\n2026-03-{n:02},Returns,{10 + n}\n" for n in DAYS)
+    write("a.csv", "date,Type,Amount\n" + "".join(days))
+    answers = "--column gross=Sales --column refund=Returns"
+    assert answers in refused("check a.csv")
+    assert as_json(f"check a.csv {answers}")["net_sales"] == 9900

@@ -91,7 +91,7 @@ def read_totals(table: Table, printed: Table, till: Till, said: Overrides) -> To
 
 def _unnamed(table: Table) -> list[Column]:
     """The columns that split a period, of which nothing else is known."""
-    known = table.every(*GROUPS, "type")
+    known = table.every(*GROUPS, "type", "shift", "till")
     unknown = (column for column in table.every("part") if column not in known)
     return [
         column

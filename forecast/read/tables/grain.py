@@ -9,12 +9,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from forecast.arrays import compact
+from forecast.arrays import Array, compact, sum_by
 from forecast.read.cells.numbers import any_numbers
 from forecast.read.cells.table import Column, Format, Table
 from forecast.read.money_words import money_role
-from forecast.read.roles import GROUPS, MONEY, SUMS, roles_of
+from forecast.read.overrides import Overrides
+from forecast.read.recipes.patterns import NEARLY_ALL
+from forecast.read.roles import GROUPS, MONEY, SUMS, plain, roles_of
+from forecast.read.tables.clutter import HAS_TOTAL, ROUNDING, STATISTIC, TOTAL
 from forecast.read.tables.sample import Sample
+from forecast.records.basics import CENT
 
 SUMMED = 5  # units on a typical row, above which rows are sums of many sales
 # These thresholds were judged from real exports, and not fitted.
@@ -26,12 +30,18 @@ SHARING = 0.3  # of the rows must have another sum in their place, for the rows 
 ODD_MINUTE = r"[\sT][0-9]{1,2}[:.h][0-5][1-46-9]"  # at which no period of totals starts
 LABELS = ("item", "outlet", *GROUPS, "type")
 NO_PARTS = {"cost", "tax", "discount", "refund", "payout"}  # as `money_role` names them
-COMPARED = "(budget(ed)?|forecast|target|plan(ned)?|(last|prior|previous) year|ly|py)"
+COMPARED = (
+    "(budget(ed)?|forecast|projected|goal|target|plan(ned)?|(last|prior|previous) year|ly|py)"
+)
 SALES = r"((net |gross )?(sales|revenue)|amount|total|fy|[0-9]+|\(.*\)|\W)*"
 NO_SALES = f"^{SALES}{COMPARED}{SALES}$"  # "Sales target" is, and "Target Plaza" is not
+ACTUAL = f"^{SALES}actuals?{SALES}$"
+ALL_SALES = "^(net )?sales$"  # so that the rows beside it are something else, such as rent
+IN_STEP = 0.99  # a correlation
+MOST_PARTS = 200  # among which one is sought that adds up others
 
 
-def with_parts(table: Table) -> Table:
+def with_parts(table: Table, said: Overrides) -> Table:
     """If the table is a cross, the columns that split a period get the role "part"."""
     if "timestamp" not in table or len(table["timestamp"].values) > MOST_PERIODS:
         return table
@@ -46,9 +56,40 @@ def with_parts(table: Table) -> Table:
     table = replace(table.having(order_id=None), settled=table.settled | {"order_id"})
     places = table.every("outlet", "channel", "daypart")  # whatever they are called
     for column in table.every("part"):
-        if column not in places and names_measures(column) and "item" not in table:
-            return _measures_apart(table, column)
-    return _without_repeated_sums(table)
+        is_measures = column.matches(ALL_SALES).any() or names_measures(column)
+        if is_measures and column not in places and "item" not in table:
+            return _measures_apart(table, column, said)
+    table = _without_repeated_sums(table)
+    for number in range(len(parts)):
+        table = table.leave_out(_worked_out(table, table.every("part")[number]), TOTAL)
+    return table
+
+
+def _worked_out(table: Table, column: Column) -> Array:
+    """The rows of an average, and of a label such as "Both" that adds up others in each period."""
+    (period, periods), (label, labels) = _codes(table["timestamp"]), _codes(column)
+    rows = column.matches(STATISTIC)
+    if labels > MOST_PARTS:
+        return rows
+    money = np.nan_to_num(any_numbers(table, table.first_of(*MONEY, "other")).values) * ~rows
+    sums = sum_by(period * np.int64(labels) + label, money, periods * labels).reshape(periods, -1)
+    says_total = sum_by(label, column.matches(HAS_TOTAL), labels) > 0
+    products, kept = sums.T @ sums, np.zeros(labels, bool)
+    for own in np.lexsort((says_total, sums.sum(axis=0))):  # a sum comes after its parts
+        among = products[np.ix_(kept, kept)] + CENT * np.eye(kept.sum())
+        fitted = np.linalg.solve(among, products[kept, own]) > 0.5
+        choices = sums[:, kept][:, fitted], sums[:, kept]
+        kept[own] = not any(_add_up(parts, sums[:, own], says_total[own]) for parts in choices)
+    return rows | ~kept[label]
+
+
+def _add_up(parts: Array, whole: Array, says_total: bool) -> bool:
+    """Parts that never vary, or only in step, may add up by chance."""
+    agrees = np.isclose(parts.sum(axis=1), whole, rtol=ROUNDING, atol=CENT)
+    if not whole.any() or np.mean(agrees[whole != 0]) < NEARLY_ALL:
+        return False
+    varying = parts[:, np.ptp(parts, axis=0) > 0].T
+    return says_total or (len(varying) > 1 and np.abs(np.corrcoef(varying)).min() < IN_STEP)
 
 
 def _without_repeated_sums(table: Table) -> Table:
@@ -70,7 +111,7 @@ def _has_times(table: Table) -> bool:
     return "time" in table or bool(table["timestamp"].matches(ODD_MINUTE).any())
 
 
-def _codes(column: Column) -> tuple[np.ndarray, int]:
+def _codes(column: Column) -> tuple[Array, int]:
     """Equal texts get one code. With how many there are."""
     same = column.values.dictionary_encode()
     used, codes = compact(same.indices.to_numpy()[column.codes], len(same.dictionary))
@@ -84,7 +125,8 @@ def _cross(table: Table) -> list[Column]:
         return []
     sample, parts = Sample(table), []
     unknown = [column for column in table.every("other") if not sample.is_numeric(column)]
-    for column in (*table.every(*LABELS), *sorted(unknown, key=lambda own: -len(own.values))):
+    known = table.every(*LABELS, "shift", "till")
+    for column in (*known, *sorted(unknown, key=lambda own: -len(own.values))):
         if FILLED * places * np.count_nonzero(column.used) > len(table):
             continue
         codes, labels = _codes(column)
@@ -105,7 +147,7 @@ def names_measures(column: Column) -> bool:
     return has_sales and len(set(roles)) > 1 and roles.count(None) <= len(roles) / 2
 
 
-def _measures_apart(table: Table, measure: Column) -> Table:
+def _measures_apart(table: Table, measure: Column, said: Overrides) -> Table:
     """With a column for each measure, in place of a row."""
     keys = [c for c in table.every("timestamp", "part") if c is not measure]
     place = pd.MultiIndex.from_arrays([_codes(column)[0] for column in keys]).factorize()[0]
@@ -114,12 +156,16 @@ def _measures_apart(table: Table, measure: Column) -> Table:
     parts = tuple(column for column in table.every("part") if column is not measure)
     kept = {role: table.columns.get(role, ()) for role in ("timestamp", "outlet", *GROUPS)}
     wide = replace(table, columns=kept | {"part": parts}).having().take(first)
+    labels = set(map(plain, measure.distinct()))
+    named = {plain(h): r for r in said.columns for h in said.headers(r) if plain(h) in labels}
+    guessed = (*MONEY, "count") if set(named.values()).isdisjoint(MONEY) else ("count",)
+    wide = replace(wide, settled=wide.settled | set(named.values()))
     for code in np.flatnonzero(measure.used):
         header, rows = str(measure.values[code]), measure.codes == code
         cells = np.zeros(len(first), figures.codes.dtype)
         cells[place[rows]] = figures.codes[rows]
-        role = next((own for own in roles_of(header) if own in (*MONEY, "count")), "other")
-        wide = wide.claiming(role, Column(header, cells, figures.values))
+        role = next((own for own in roles_of(header) if own in guessed), "other")
+        wide = wide.claiming(named.get(plain(header), role), Column(header, cells, figures.values))
     return wide.noting(Format(f'a row for each measure, named under "{measure.header}"'))
 
 
@@ -127,7 +173,12 @@ def only_actual(table: Table) -> Table:
     """A table of totals may have a budget's rows, or last year's, among its own."""
     for role in ("part", "type"):
         for number in range(len(table.every(role))):
-            rows = table.every(role)[number].matches(NO_SALES)
+            labels = table.every(role)[number]
+            rows = (
+                ~labels.matches(ACTUAL)
+                if labels.matches(ACTUAL).any()
+                else labels.matches(NO_SALES)
+            )
             table = table.leave_out(rows & ~rows.all(), "a budget or a comparison")
     return table
 

@@ -94,7 +94,7 @@ def classify(table: Table, layout: Layout) -> Classified:
     table, totals = without_totals(table, "item", grand)
     if _is_log(table, layout):
         if len(table):
-            table = one_column_each(prove_roles(with_parts(table)), "item", "quantity")
+            table = one_column_each(prove_roles(with_parts(table, layout.said)), "item", "quantity")
         return Classified("log", table, totals)
     if not table.every(*MONEY, *MEASURES, "quantity", "cost", "category", "replaces"):
         if named and not layout.has(*MONEY, *MEASURES, "cost"):
@@ -133,7 +133,7 @@ def _without_items(table: Table, grand: Table, layout: Layout) -> Classified:
     if not figures and any(map(_is_about_people, layout.headers)) and "order_id" not in table:
         return Classified("", table, grand)
     table, totals = without_totals(table, "order_id" if "order_id" in table else "timestamp", grand)
-    table = one_column_each(prove_roles(with_parts(table))) if len(table) else table
+    table = one_column_each(prove_roles(with_parts(table, layout.said))) if len(table) else table
     unknown = [c for c in table.every("other") if not Sample(table).is_private(c)]
     texts = [c for c in unknown if not looks_numeric(c) and 1 < len(c.values) - 1 < len(table)]
     has_sums = table.every(*SUMS)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from functools import cache
 from itertools import islice
 
@@ -68,6 +68,7 @@ class Layout:
     named: str  # the kind that its name claims, or ""
     by_city: bool  # it has a column of this city's own
     ignored: frozenset[int] = frozenset()
+    said: Overrides = field(default_factory=Overrides)
 
     def has(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
@@ -198,6 +199,7 @@ def _as_said(layout: Layout, overrides: Overrides, city: str) -> Layout:
         settled=frozenset({*settled, *chosen}),
         by_city=bool(of_city),
         ignored=frozenset(ignored),
+        said=overrides,
     )
 
 
@@ -256,7 +258,7 @@ def _shortlist(
         whole = [(r, c) for r, c in ranked if "e+" not in " ".join(sample(c)[:5]).lower()]
         ranked = whole or ranked
     filled = [rank for rank, column in ranked if sample(column)]
-    if role == "timestamp" and filled:  # "Sold" may be when, or how many
+    if role in ("timestamp", "until") and filled:  # "Sold" and "Till" may be dates or numbers
         ranked = [(r, c) for r, c in ranked if not all(map(A_COUNT.fullmatch, sample(c)))]
         filled = [rank for rank, _ in ranked]
     if not filled or role in SEVERAL:
