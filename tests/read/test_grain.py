@@ -201,3 +201,13 @@ def test_the_answers_to_a_question_may_name_measures_that_are_in_rows():
     answers = "--column gross=Sales --column refund=Returns"
     assert answers in refused("check a.csv")
     assert as_json(f"check a.csv {answers}")["net_sales"] == 9900
+
+
+def test_an_outlet_called_max_is_no_statistic():
+    found = read("date,outlet,sales", lambda n: [f",Fort,{100 + n}", f",Max,{2 * n}"])
+    assert found["net_sales"] == 1055 + 110
+
+
+def test_outlets_with_the_same_large_sales_are_all_read():
+    found = read("date,outlet,sales", lambda n: [f",{name},{10**8 + n}" for name in "ABC"])
+    assert found["net_sales"] == 3 * (10**9 + 55)

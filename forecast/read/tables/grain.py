@@ -37,6 +37,8 @@ SALES = r"((net |gross )?(sales|revenue)|amount|total|fy|[0-9]+|\(.*\)|\W)*"
 NO_SALES = f"^{SALES}{COMPARED}{SALES}$"  # "Sales target" is, and "Target Plaza" is not
 ACTUAL = f"^{SALES}actuals?{SALES}$"
 ALL_SALES = "^(net )?sales$"  # so that the rows beside it are something else, such as rent
+AVERAGE = r"^(avg|average)\.?$"
+RIDGE = 1e-9  # of the largest product, so that labels with the same sums still have a solution
 IN_STEP = 0.99  # a correlation
 MOST_PARTS = 200  # among which one is sought that adds up others
 
@@ -68,15 +70,16 @@ def with_parts(table: Table, said: Overrides) -> Table:
 def _worked_out(table: Table, column: Column) -> Array:
     """The rows of an average, and of a label such as "Both" that adds up others in each period."""
     (period, periods), (label, labels) = _codes(table["timestamp"]), _codes(column)
-    rows = column.matches(STATISTIC)
+    rows = column.matches(STATISTIC) & column.matches(AVERAGE).any()  # alone, "Max" is a name
     if labels > MOST_PARTS:
         return rows
     money = np.nan_to_num(any_numbers(table, table.first_of(*MONEY, "other")).values) * ~rows
     sums = sum_by(period * np.int64(labels) + label, money, periods * labels).reshape(periods, -1)
     says_total = sum_by(label, column.matches(HAS_TOTAL), labels) > 0
     products, kept = sums.T @ sums, np.zeros(labels, bool)
+    ridge = max(RIDGE * products.max(), CENT)
     for own in np.lexsort((says_total, sums.sum(axis=0))):  # a sum comes after its parts
-        among = products[np.ix_(kept, kept)] + CENT * np.eye(kept.sum())
+        among = products[np.ix_(kept, kept)] + ridge * np.eye(kept.sum())
         fitted = np.linalg.solve(among, products[kept, own]) > 0.5
         choices = sums[:, kept][:, fitted], sums[:, kept]
         kept[own] = not any(_add_up(parts, sums[:, own], says_total[own]) for parts in choices)
