@@ -71,7 +71,7 @@ def without_grand_total(table: Table) -> tuple[Table, Table]:
     listing = not table.every("order_id", "timestamp") and SHORTEST_LIST < len(table) < PRINTED
     proofs, possible = np.zeros(len(ends), int), odd | listing
     for column in filter(looks_numeric, [*known, *table.every("other")]) if possible.any() else ():
-        values = _money(table, column)
+        values = money_of(table, column)
         sums = np.abs(values.sum() - 2 * values[ends]) <= CENT * (1 + len(table) / 100)
         proofs += sums & (values[ends] != 0) & (np.count_nonzero(values) > 2)
         possible &= sums | (values[ends] == 0) | (column not in known)
@@ -86,12 +86,12 @@ def without_totals(table: Table, by: str, grand: Table) -> tuple[Table, Table]:
     anchors = [role for role in ("order_id", "timestamp") if role in table]
     name, unanchored = table[by], table.blank(*anchors)
     remark = _remarks(table, by, figures, anchors)
-    maybe = name.rows_with(_says_total(name.values, HAS_TOTAL))
+    maybe = name.rows_with(says_total(name.values, HAS_TOTAL))
     total = _labelled_totals(table, name, maybe, anchors)
     for labels in table.every("outlet", *GROUPS, "type", "other") if figures and anchors else ():
         total |= _total_among(labels, table, total)
     if by == "item" and "order_id" in table and figures and _has_a_sum_for_each_order(table):
-        total |= _sums_of_orders(_runs_of_orders(table), _money(table))
+        total |= _sums_of_orders(_runs_of_orders(table), money_of(table))
         remark |= table.blank(_summed(table), "quantity")  # how it was paid
 
     # One dish's price or share may well equal the sum of others', so that proves nothing.
@@ -135,7 +135,7 @@ def _subtotals(table: Table, labelled: Array, total: Array, remark: Array) -> Ar
     labelled = labelled & ~total & ~remark
     if not 0 < labelled.mean() < 0.5:
         return np.zeros(len(table), bool)
-    sums = _sums_of_others(np.where(total | remark, 0, _money(table)), labelled, total, labelled)
+    sums = _sums_of_others(np.where(total | remark, 0, money_of(table)), labelled, total, labelled)
     return sums & _nearly_all(sums, labelled)
 
 
@@ -143,7 +143,7 @@ def _proved_totals(
     table: Table, unsure: Array, total: Array, remark: Array, maybe: Array, anchors: list[str]
 ) -> Array:
     """The unsure rows that add up others."""
-    values, anchored = np.where(total | remark, 0, _money(table)), ~table.blank(*anchors)
+    values, anchored = np.where(total | remark, 0, money_of(table)), ~table.blank(*anchors)
     sums = _sums_of_others(values, unsure, total, maybe | anchored)
     # A summary may have several levels of them, each of which adds up all the items.
     levels = values[unsure].sum() / (values[~unsure].sum() or np.nan)
@@ -175,14 +175,14 @@ def _with_headings(table: Table, name: Column, is_bare: Array) -> Table:
 
 def _labelled_totals(table: Table, name: Column, maybe: Array, anchors: list[str]) -> Array:
     """`maybe` marks the names that only start or end with a word like "Total"."""
-    total = name.rows_with(_says_total(name.values, IS_TOTAL))
+    total = name.rows_with(says_total(name.values, IS_TOTAL))
     doubtful = np.flatnonzero(name.blank | maybe)
     for column in table.every(*anchors, "outlet", "category", "other"):
         cells = column.values.take(column.codes[doubtful])
-        total[doubtful] |= _says_total(cells, HAS_TOTAL) | found(cells, STATISTIC)
+        total[doubtful] |= says_total(cells, HAS_TOTAL) | found(cells, STATISTIC)
     undated = np.flatnonzero(table.blank("timestamp"))
     for column in table.every("order_id"):
-        total[undated] |= _says_total(column.values.take(column.codes[undated]), IS_TOTAL)
+        total[undated] |= says_total(column.values.take(column.codes[undated]), IS_TOTAL)
     if not maybe.any():
         return total
     if anchors and (blank := table.blank(anchors[0])).mean() < 0.5:
@@ -197,11 +197,11 @@ def _total_among(labels: Column, table: Table, total: Array) -> Array:
     """The rows of an outlet or the like that is called "Total" or "All", and is the others' sum."""
     if len(labels.values) > MOST_LABELS or "order_id" in table:
         return total
-    rows = labels.rows_with(found(labels.values, ALL) | _says_total(labels.values, HAS_TOTAL))
+    rows = labels.rows_with(found(labels.values, ALL) | says_total(labels.values, HAS_TOTAL))
     if not rows.any():
         return total
-    values = _money(table) * ~total
-    is_plain = labels.rows_with(found(labels.values, IS_ALL) | _says_total(labels.values, IS_TOTAL))
+    values = money_of(table) * ~total
+    is_plain = labels.rows_with(found(labels.values, IS_ALL) | says_total(labels.values, IS_TOTAL))
     for own, within in ((rows, ROUNDING), (is_plain, NEAR_SUM)):
         if abs(values[own].sum() - values[~own].sum()) < within * values[own].sum():
             return own
@@ -212,7 +212,7 @@ def _has_a_sum_for_each_order(table: Table) -> bool:
     """Some tills list each sale, and then its lines, and name both."""
     start = table.take(np.arange(min(len(table), RUN)))
     orders = _runs_of_orders(start)
-    values = _money(start, Sample(start).of(start[_summed(table)]))
+    values = money_of(start, Sample(start).of(start[_summed(table)]))
     sums = _sums_of_orders(orders, values)
     if start["item"].blank[sums].any() or sums.sum() < NEARLY_ALL * len(orders.first):
         return False
@@ -224,7 +224,7 @@ def _runs_of_orders(table: Table) -> Tickets:
     return Tickets.of(np.diff(table["order_id"].codes, prepend=-1) != 0)
 
 
-def _money(table: Table, column: Column | None = None) -> Array:
+def money_of(table: Table, column: Column | None = None) -> Array:
     """By default, of the column that a total would add up."""
     return np.nan_to_num(any_numbers(table, column or table[_summed(table)]).values)
 
@@ -235,7 +235,7 @@ def _sums_of_orders(orders: Tickets, values: Array) -> Array:
     return ~orders.later & np.isclose(values, rest, atol=2 * CENT) & (values != 0)
 
 
-def _says_total(texts: pa.Array, pattern: str) -> Array:
+def says_total(texts: pa.Array, pattern: str) -> Array:
     """Patterns of any alphabet's letters are slow to compile, and most tables have no such word."""
     says = found(texts, TOTAL_WORD)
     says[says] = found(texts.filter(says), pattern)

@@ -16,7 +16,7 @@ from forecast.read.money_words import money_role
 from forecast.read.overrides import Overrides
 from forecast.read.recipes.patterns import NEARLY_ALL
 from forecast.read.roles import GROUPS, MONEY, SUMS, plain, roles_of
-from forecast.read.tables.clutter import HAS_TOTAL, ROUNDING, STATISTIC, TOTAL
+from forecast.read.tables.clutter import HAS_TOTAL, ROUNDING, STATISTIC, TOTAL, money_of, says_total
 from forecast.read.tables.sample import Sample
 from forecast.records.basics import CENT
 
@@ -73,26 +73,27 @@ def _worked_out(table: Table, column: Column) -> Array:
     rows = column.matches(STATISTIC) & column.matches(AVERAGE).any()  # alone, "Max" is a name
     if labels > MOST_PARTS:
         return rows
-    money = np.nan_to_num(any_numbers(table, table.first_of(*MONEY, "other")).values) * ~rows
+    money = money_of(table, table.first_of(*MONEY, "other")) * ~rows
     sums = sum_by(period * np.int64(labels) + label, money, periods * labels).reshape(periods, -1)
-    says_total = sum_by(label, column.matches(HAS_TOTAL), labels) > 0
+    is_named = sum_by(label, column.rows_with(says_total(column.values, HAS_TOTAL)), labels) > 0
     products, kept = sums.T @ sums, np.zeros(labels, bool)
     ridge = max(RIDGE * products.max(), CENT)
-    for own in np.lexsort((says_total, sums.sum(axis=0))):  # a sum comes after its parts
+    for own in np.lexsort((is_named, sums.sum(axis=0))):  # a sum comes after its parts
         among = products[np.ix_(kept, kept)] + ridge * np.eye(kept.sum())
         fitted = np.linalg.solve(among, products[kept, own]) > 0.5
-        choices = sums[:, kept][:, fitted], sums[:, kept]
-        kept[own] = not any(_add_up(parts, sums[:, own], says_total[own]) for parts in choices)
+        smaller = sums[:, kept]
+        choices = smaller[:, fitted], smaller
+        kept[own] = not any(_add_up(parts, sums[:, own], is_named[own]) for parts in choices)
     return rows | ~kept[label]
 
 
-def _add_up(parts: Array, whole: Array, says_total: bool) -> bool:
+def _add_up(parts: Array, whole: Array, is_named: bool) -> bool:
     """Parts that never vary, or only in step, may add up by chance."""
     agrees = np.isclose(parts.sum(axis=1), whole, rtol=ROUNDING, atol=CENT)
     if not whole.any() or np.mean(agrees[whole != 0]) < NEARLY_ALL:
         return False
     varying = parts[:, np.ptp(parts, axis=0) > 0].T
-    return says_total or (len(varying) > 1 and np.abs(np.corrcoef(varying)).min() < IN_STEP)
+    return is_named or (len(varying) > 1 and np.abs(np.corrcoef(varying)).min() < IN_STEP)
 
 
 def _without_repeated_sums(table: Table) -> Table:
@@ -177,11 +178,8 @@ def only_actual(table: Table) -> Table:
     for role in ("part", "type"):
         for number in range(len(table.every(role))):
             labels = table.every(role)[number]
-            rows = (
-                ~labels.matches(ACTUAL)
-                if labels.matches(ACTUAL).any()
-                else labels.matches(NO_SALES)
-            )
+            actual = labels.matches(ACTUAL)
+            rows = ~actual if actual.any() else labels.matches(NO_SALES)
             table = table.leave_out(rows & ~rows.all(), "a budget or a comparison")
     return table
 
